@@ -1,0 +1,37 @@
+# shellcheck shell=bash
+# Configures and builds the CMake presets. Needs common.sh.
+
+BUILD_PACKAGES=(
+  g++ cmake ninja-build pkg-config ccache ca-certificates
+  libcli11-dev libre2-dev libsimdjson-dev libspdlog-dev libzstd-dev libxxhash-dev
+  libcurl4-openssl-dev libpcre2-dev 'libcatch2-dev|catch2'
+)
+
+build_dir() {
+  if [[ $1 == release ]]; then echo "$ROOT/build"; else echo "$ROOT/build/$1"; fi
+}
+
+# configure PRESET. Warnings are errors only in CI: a newer compiler must not stop a user's build.
+configure() {
+  local options=()
+  [[ -z ${CI:-} ]] || options+=(-DTOKMILL_WERROR=ON)
+  need_packages "${BUILD_PACKAGES[@]}"
+  cmake -S "$ROOT" --preset "$1" --log-level=WARNING "${options[@]}" >&2
+}
+
+# build PRESET TARGET...
+build() {
+  say "building ${*:2} ($1)"
+  configure "$1"
+  # Ninja's default of two jobs more than there are cores only costs memory with C++.
+  cmake --build "$(build_dir "$1")" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" \
+    --target "${@:2}" >&2
+}
+
+# Exports TOKMILL as the binary to measure: the caller's choice, or else a fresh release build.
+need_tokmill() {
+  if [[ -z ${TOKMILL:-} ]]; then
+    build release tokmill
+    export TOKMILL=$ROOT/build/tokmill
+  fi
+}

@@ -1,0 +1,45 @@
+# shellcheck shell=bash
+# Python environments under TOKMILL_TOOLS, each made from files in scripts/requirements.
+# Needs common.sh.
+
+REQUIREMENTS=$ROOT/scripts/requirements
+
+# provide_env NAME INSTALLER FILE...: prints the environment's bin folder, after running
+# `INSTALLER FOLDER FILE...` if the files differ from those that it was last made from.
+provide_env() {
+  local folder=$TOKMILL_TOOLS/envs/$1 installer=$2 files=("${@:3}")
+  mkdir -p "${folder%/*}"
+  {
+    flock 9
+    if [[ ! -x $folder/bin/python ]] || ! cat "${files[@]}" | cmp -s - "$folder/.made-from"; then
+      say "installing the Python environment $folder"
+      rm -rf "$folder"
+      "$installer" "$folder" "${files[@]}" >&2
+      # Written last, so that an interrupted install is done again.
+      cat "${files[@]}" >"$folder/.made-from"
+    fi
+  } 9>"$folder.lock"
+  echo "$folder/bin"
+}
+
+install_venv() {
+  local files=("${@:2}")
+  need_packages python3-venv
+  python3 -m venv "$1"
+  "$1/bin/python" -m pip install --quiet "${files[@]/#/--requirement=}"
+}
+
+install_trainers() {
+  micromamba create --quiet --yes --prefix "$1" --channel conda-forge --file "$2"
+  # With its dependencies, pip would replace the CPU build of torch by gigabytes of CUDA.
+  "$1/bin/python" -m pip install --quiet --no-deps --root-user-action=ignore --requirement "$3"
+}
+
+# pytest alone, so that the command-line tests start quickly on a fresh machine.
+test_env() { provide_env test install_venv "$REQUIREMENTS/test.txt"; }
+
+# The reference tokenizers, and the linters, since mypy has to see the references' types.
+dev_env() { provide_env dev install_venv "$REQUIREMENTS"/{test,references,lint}.txt; }
+
+# fairseq and Megatron-Core, whose readers must open what tokmill writes. Needs micromamba.
+trainers_env() { provide_env trainers install_trainers "$REQUIREMENTS"/trainers-{conda,pip}.txt; }
