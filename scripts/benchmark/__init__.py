@@ -1,0 +1,1 @@
+"""The benchmark behind scripts/bench. tests/parity shares its corpora and reference libraries."""

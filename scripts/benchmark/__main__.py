@@ -1,0 +1,116 @@
+"""The command line of scripts/bench. Prints a Markdown table for each suite."""
+
+import argparse
+import os
+import platform
+import re
+import tempfile
+from fnmatch import fnmatch
+from importlib.metadata import version
+from pathlib import Path
+
+from benchmark.catalog import TokenizerFile, folder_tokenizers, hub_tokenizers, local_tokenizer
+from benchmark.corpora import CORPORA
+from benchmark.inputs import MB
+from benchmark.runner import Runner, ToolError
+from benchmark.storage import say
+from benchmark.suites import SUITES, Plan, Row
+
+PEERS = ("tokenizers", "tiktoken", "sentencepiece", "gigatoken")
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise ValueError(text)
+    return int(text)
+
+
+def command_line() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="scripts/bench",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        description="suites:\n" + "\n".join(f"  {n:9}{s.__doc__}" for n, s in SUITES.items()),
+        epilog="examples:\n"
+        "  scripts/bench encode threads -c prose -c mine.jsonl\n"
+        "  scripts/bench linear memory --folder models/ -t 'folder/*' -t bert-base-cased",
+    )
+    add = parser.add_argument
+    add("suites", nargs="*", metavar="SUITE", help="default: all")
+    add("-t", "--tokenizer", action="append", help="a name, a glob or a file (default: hub/gpt2)")
+    add("-c", "--corpus", action="append", help=f"{', '.join(CORPORA)} (the default), or a JSONL")
+    add("-j", "--threads", type=positive, default=2, help="default: %(default)s")
+    add("--runs", type=positive, default=5, help="after one to warm up (default: %(default)s)")
+    add("--folder", type=Path, help="more tokenizers, named folder/...")
+    add("--list", action="store_true", help="print the tokenizers' names and stop")
+    add("--slow-mb", type=positive, default=20, help="what slow peers get of a corpus (20)")
+    add("--scratch", type=Path, default="/dev/shm", help="for outputs (default: %(default)s)")
+    return parser
+
+
+def select(known: list[TokenizerFile], wanted: str) -> list[TokenizerFile]:
+    if Path(wanted).is_file():
+        return [local_tokenizer(wanted, Path(wanted))]
+    return [t for t in known if fnmatch(t.name, wanted) or t.name.partition("/")[2] == wanted]
+
+
+def conditions(runner: Runner) -> str:
+    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    return (
+        f"{model[1] if model else platform.machine()}, {len(os.sched_getaffinity(0))} CPUs; "
+        f"{runner.threads} threads, median of {runner.runs}; "
+        + ", ".join(f"{peer} {version(peer)}" for peer in PEERS)
+    )
+
+
+def table(rows: list[Row]) -> str:
+    widths = {key: max(len(key), *(len(row[key]) for row in rows)) for key in rows[0]}
+    heading = [{key: key for key in widths}, {key: "-" * width for key, width in widths.items()}]
+    return "\n".join(
+        "| " + " | ".join(row[key].ljust(width) for key, width in widths.items()) + " |"
+        for row in heading + rows
+    )
+
+
+def run_suite(name: str, plan: Plan, tokenizers: list[TokenizerFile]) -> bool:
+    """Whether all went well. A tokenizer that fails does not cost the others their rows."""
+    rows: list[Row] = []
+    passed = True
+    for tokenizer in tokenizers:
+        say(f"{name}: {tokenizer.name}")
+        try:
+            for row in SUITES[name](plan, tokenizer.path):
+                rows.append({"tokenizer": tokenizer.name} | row)
+        except ToolError as error:
+            say(str(error))
+            passed = False
+    if rows:
+        print(f"\n{name}: {SUITES[name].__doc__}\n\n{table(rows)}", flush=True)
+    return passed
+
+
+def main() -> int:
+    parser = command_line()
+    args = parser.parse_intermixed_args()
+    known = hub_tokenizers() + folder_tokenizers(args.folder)
+    if args.list:
+        print("\n".join(tokenizer.name for tokenizer in known))
+        return 0
+
+    suites, corpora = args.suites or list(SUITES), args.corpus or list(CORPORA)
+    matches = {wanted: select(known, wanted) for wanted in args.tokenizer or ["hub/gpt2"]}
+    for problem in (
+        *(f"no suite {name}" for name in suites if name not in SUITES),
+        *(f"no corpus {c}" for c in corpora if c not in CORPORA and not Path(c).is_file()),
+        *(f"no tokenizer {wanted}; see --list" for wanted, found in matches.items() if not found),
+    ):
+        parser.error(problem)
+    tokenizers = [tokenizer for found in matches.values() for tokenizer in found]
+
+    with tempfile.TemporaryDirectory(prefix="tokmill-bench-", dir=args.scratch) as scratch:
+        plan = Plan(Runner(Path(scratch), args.threads, args.runs), corpora, args.slow_mb * MB)
+        print(conditions(plan.runner), flush=True)
+        passed = [run_suite(name, plan, tokenizers) for name in suites]
+    return 0 if all(passed) else 1
+
+
+raise SystemExit(main())

@@ -1,0 +1,95 @@
+"""Inputs that the suites derive from the corpora and tokenizers, or make up."""
+
+import base64
+import json
+import random
+import re
+import string
+from collections.abc import Iterator
+from functools import cache
+from itertools import islice
+from pathlib import Path
+
+from benchmark.corpora import corpus
+from benchmark.references import openai_encoding
+from benchmark.storage import cached, read_jsonl, write_text
+
+MB = 1_000_000
+
+RUN_ALPHABETS = {
+    "one letter": "a",
+    "random letters": string.ascii_lowercase,
+    "spaces": " ",
+    "digits": string.digits,
+    "punctuation": string.punctuation,
+    "Chinese": "".join(map(chr, range(0x4E00, 0x9FA6))),
+}
+
+
+def unbroken_run(kind: str, size: int) -> Path:
+    alphabet = RUN_ALPHABETS[kind]
+    length = size // len(alphabet[0].encode())
+    return cached(
+        f"corpora/run-{kind.replace(' ', '-')}-{size}.txt",
+        lambda path: write_text(path, random.Random(0).choices(alphabet, k=length)),
+    )
+
+
+def code_as_one_document() -> Path:
+    return cached("corpora/code.txt", lambda path: write_text(path, read_jsonl(corpus("code"))))
+
+
+def short_lines(count: int) -> Path:
+    """Every line differs, which also tries the caches with endless new words."""
+    lines = (f"w{number:x}\n" for number in range(count))
+    return cached(f"corpora/lines-{count}.txt", lambda path: write_text(path, lines))
+
+
+def head(jsonl: Path, size: int, scratch: Path) -> Path:
+    """The records that start in the first `size` bytes."""
+    path = scratch / f"head-{size}.jsonl"
+    with jsonl.open("rb") as file:
+        path.write_bytes(file.read(size) + file.readline())
+    return path
+
+
+@cache
+def _identifiers() -> list[str]:
+    texts = islice(read_jsonl(corpus("code")), 0, None, 10)
+    names = sorted({name for text in texts for name in re.findall(r"[A-Za-z_]\w{7,}", text)})
+    random.Random(0).shuffle(names)
+    return names
+
+
+def with_added_tokens(tokenizer: Path, count: int, scratch: Path) -> Path:
+    """The tokenizer, extended as users do it: with identifiers that occur in the corpus."""
+    spec = json.loads(tokenizer.read_bytes())
+    vocabulary = [*dict(spec["model"]["vocab"]), *(t["content"] for t in spec["added_tokens"])]
+    known = set(vocabulary)
+    new = islice((name for name in _identifiers() if name not in known), count)
+    rules = dict.fromkeys(("single_word", "lstrip", "rstrip", "normalized", "special"), False)
+    spec["added_tokens"] += [
+        {"id": token_id, "content": name, **rules} for token_id, name in enumerate(new, len(known))
+    ]
+    path = scratch / f"added-{count}.json"
+    path.write_text(json.dumps(spec))
+    return path
+
+
+def _tiktoken_rows(vocabulary: dict[str, int], added: set[str]) -> Iterator[str]:
+    # Byte-level BPE spells a printable byte as itself, and the others from U+0100 on.
+    printable = [*range(0x21, 0x7F), *range(0xA1, 0xAD), *range(0xAE, 0x100)]
+    others = [byte for byte in range(256) if byte not in printable]
+    to_byte = dict(enumerate(others, 0x100))
+    for token in sorted(vocabulary.keys() - added, key=vocabulary.__getitem__):
+        spelling = token.translate(to_byte).encode("latin-1", errors="replace")
+        yield f"{base64.b64encode(spelling).decode()} {vocabulary[token]}\n"
+
+
+def tiktoken_twin(tokenizer: Path, scratch: Path) -> Path | None:
+    """The OpenAI encoding with the vocabulary of this tokenizer.json, as r50k is to GPT-2."""
+    spec = json.loads(tokenizer.read_bytes())
+    added = {token["content"] for token in spec["added_tokens"]}
+    path = scratch / "twin.tiktoken"
+    write_text(path, _tiktoken_rows(dict(spec["model"]["vocab"]), added))
+    return path if openai_encoding(path) else None

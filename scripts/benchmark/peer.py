@@ -1,0 +1,72 @@
+"""One run of another tokenizer, JSONL to a file of ids, in a process of its own.
+
+python -m benchmark.peer LIBRARY TOKENIZER CORPUS OUTPUT DTYPE
+
+Prints the seconds taken to load the tokenizer and to encode; start-up and imports are left out.
+"""
+
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from benchmark.references import load_reference
+from benchmark.storage import read_jsonl
+
+BATCH_DOCUMENTS = 1000
+
+Encoder = Callable[[Path], Iterator[NDArray[Any]]]
+
+
+def reference_encoder(path: Path) -> Encoder:
+    reference = load_reference(path, threads=int(os.environ["RAYON_NUM_THREADS"]))
+
+    def encode(corpus: Path) -> Iterator[NDArray[Any]]:
+        texts = read_jsonl(corpus)
+        while batch := list(islice(texts, BATCH_DOCUMENTS)):
+            yield np.fromiter(chain.from_iterable(reference.encode(batch, template=False)), "u4")
+
+    return encode
+
+
+def gigatoken_loader() -> Callable[[Path], Encoder]:
+    # Imported here to keep them out of the other peers' peak memory, yet before the clock starts.
+    import awkward  # noqa: F401
+    from gigatoken import JsonlFileSource, Tokenizer
+
+    def load(path: Path) -> Encoder:
+        loaders: dict[str, Callable[[Path], Tokenizer]] = {
+            ".model": Tokenizer.from_sentencepiece,
+            ".tiktoken": Tokenizer.from_tiktoken,
+        }
+        tokenizer = loaders.get(path.suffix, Tokenizer)(path)
+
+        def encode(corpus: Path) -> Iterator[NDArray[Any]]:
+            source = JsonlFileSource([str(corpus)], field="text")
+            yield tokenizer.encode_files(source).layout.content.data
+
+        return encode
+
+    return load
+
+
+def main(library: str, tokenizer: str, corpus: str, output: str, dtype: str) -> None:
+    load = gigatoken_loader() if library == "gigatoken" else reference_encoder
+    start = time.perf_counter()
+    encode = load(Path(tokenizer))
+    loaded = time.perf_counter()
+    with Path(output).open("wb") as file:
+        for ids in encode(Path(corpus)):
+            # int32 and uint32 ids are the same bytes, so only narrowing is paid for.
+            (ids.astype(dtype) if dtype == "uint16" else ids).tofile(file)
+    print(loaded - start, time.perf_counter() - loaded)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,42 @@
+"""The folder outside the source tree that keeps what is slow to make."""
+
+import json
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+
+def say(message: str) -> None:
+    print(f"==> {message}", file=sys.stderr, flush=True)
+
+
+def cached(name: str, make: Callable[[Path], object]) -> Path:
+    """The file `name` under TOKMILL_TOOLS, written by `make` if it is not there yet."""
+    path = Path(os.environ["TOKMILL_TOOLS"], name)
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        # Renamed once whole, so that neither an interrupt nor a second process sees a part of it.
+        partial = path.with_name(f".{os.getpid()}.{path.name}")
+        try:
+            make(partial)
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    return path
+
+
+def read_jsonl(path: Path) -> Iterator[str]:
+    with path.open("rb") as lines:
+        for line in lines:
+            if not line.isspace():
+                yield json.loads(line)["text"]
+
+
+def write_jsonl(path: Path, texts: Iterable[str]) -> None:
+    write_text(path, (json.dumps({"text": text}, ensure_ascii=False) + "\n" for text in texts))
+
+
+def write_text(path: Path, parts: Iterable[str]) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        file.writelines(parts)

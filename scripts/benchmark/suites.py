@@ -1,0 +1,144 @@
+"""The measurements. Each suite yields the rows of its table for one tokenizer."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from benchmark import inputs
+from benchmark.corpora import CORPORA, corpus
+from benchmark.inputs import MB
+from benchmark.references import library_for
+from benchmark.runner import Job, Measurement, PeerError, Runner, ToolError
+from benchmark.storage import say
+
+Row = dict[str, str]
+
+
+@dataclass(frozen=True)
+class Plan:
+    runner: Runner
+    corpus_names: list[str]
+    slow_peer_bytes: int
+
+    def corpora(self) -> Iterator[tuple[str, Path]]:
+        for name in self.corpus_names:
+            path = corpus(name) if name in CORPORA else Path(name)
+            yield f"{path.stem} ({path.stat().st_size / MB:,.0f} MB)", path
+
+
+def _cost(measurement: Measurement) -> Row:
+    return {"seconds": f"{measurement.seconds:.3f}", "peak MiB": f"{measurement.peak_mib:,.0f}"}
+
+
+def _ratio(numerator: Measurement, denominator: Measurement) -> str:
+    return f"{numerator.seconds / denominator.seconds:.2f}"
+
+
+def _require_reference_ids(runner: Runner, tokenizer: Path, text: Path) -> None:
+    library = library_for(tokenizer.suffix)
+    if not runner.same_ids(tokenizer, text, library, tokenizer):
+        raise ToolError(f"tokmill's ids differ from those of {library} for {tokenizer}")
+
+
+def _rivals(tokenizer: Path, scratch: Path) -> Iterator[tuple[str, Path]]:
+    """The libraries besides the reference that may have this tokenizer, and their file for it."""
+    if tokenizer.name == "tokenizer.json" and (twin := inputs.tiktoken_twin(tokenizer, scratch)):
+        yield "tiktoken", twin
+    yield "gigatoken", tokenizer
+
+
+def _contenders(plan: Plan, tokenizer: Path, whole: Path) -> Iterator[tuple[str, str, Job]]:
+    """Each tool's name, a note on how far it is comparable, and its job. Checks the ids."""
+    runner = plan.runner
+    head = inputs.head(whole, plan.slow_peer_bytes, runner.scratch)
+
+    def contender(library: str, file: Path, text: Path, *notes: str) -> tuple[str, str, Job]:
+        scale = whole.stat().st_size / text.stat().st_size
+        if scale > 1:
+            notes += (f"scaled from the first {text.stat().st_size / MB:.0f} MB",)
+        return library, "; ".join(notes), partial(runner.peer, library, file, text, scale)
+
+    _require_reference_ids(runner, tokenizer, head)
+    yield "tokmill", "", partial(runner.tokmill, tokenizer, whole)
+    yield contender(library_for(tokenizer.suffix), tokenizer, head)
+    for library, file in _rivals(tokenizer, runner.scratch):
+        text = whole if library == "gigatoken" else head
+        try:
+            same = runner.same_ids(tokenizer, text, library, file)
+        except PeerError as error:
+            say(f"{library} is left out: {str(error).splitlines()[-1]}")
+        else:
+            yield contender(library, file, text, *([] if same else ["ITS IDS DIFFER"]))
+    yield "dd", "copies the corpus", partial(runner.dd, whole)
+
+
+def encode(plan: Plan, tokenizer: Path) -> Iterator[Row]:
+    """JSONL to a file of ids, beside other tools."""
+    for label, path in plan.corpora():
+        tools, notes, jobs = zip(*_contenders(plan, tokenizer, path), strict=True)
+        results = plan.runner.compare(jobs)
+        for tool, note, result in zip(tools, notes, results, strict=True):
+            yield {
+                "corpus": label,
+                "tool": tool,
+                **_cost(result),
+                "MB/s": f"{path.stat().st_size / MB / result.seconds:,.1f}",
+                "time / tokmill's": _ratio(result, results[0]),
+                "note": note,
+            }
+
+
+def threads(plan: Plan, tokenizer: Path) -> Iterator[Row]:
+    """One thread against all."""
+    runners = (replace(plan.runner, threads=1), plan.runner)
+    for label, path in plan.corpora():
+        one, many = plan.runner.compare([partial(r.tokmill, tokenizer, path) for r in runners])
+        yield {
+            "corpus": label,
+            "seconds on one": f"{one.seconds:.3f}",
+            **_cost(many),
+            "speed-up": _ratio(one, many),
+        }
+
+
+def linear(plan: Plan, tokenizer: Path) -> Iterator[Row]:
+    """An unbroken run of 20 MB against one of 2 MB."""
+    for kind in inputs.RUN_ALPHABETS:
+        texts = [inputs.unbroken_run(kind, size) for size in (2 * MB, 20 * MB)]
+        options = ("--input-format", "text", "--doc", "file")
+        small, large = plan.runner.compare(
+            [partial(plan.runner.tokmill, tokenizer, text, *options) for text in texts]
+        )
+        yield {
+            "run": kind,
+            "seconds on 2 MB": f"{small.seconds:.3f}",
+            **_cost(large),
+            "ratio": _ratio(large, small),
+        }
+
+
+def memory(plan: Plan, tokenizer: Path) -> Iterator[Row]:
+    """Peak resident memory, from a single run."""
+    run = partial(plan.runner.tokmill, tokenizer)
+    yield {"input": "code", **_cost(run(corpus("code")))}
+    one_document = run(inputs.code_as_one_document(), "--doc", "file")
+    yield {"input": "code as one document", **_cost(one_document)}
+    yield {"input": "50 million short lines", **_cost(run(inputs.short_lines(50_000_000)))}
+
+
+def added(plan: Plan, tokenizer: Path) -> Iterator[Row]:
+    """The code corpus with identifiers from it as added tokens."""
+    if tokenizer.name != "tokenizer.json":
+        return
+    runner, code, counts = plan.runner, corpus("code"), (0, 1000, 100_000)
+    files = [inputs.with_added_tokens(tokenizer, count, runner.scratch) for count in counts]
+    for file in files:
+        _require_reference_ids(runner, file, inputs.head(code, 2 * MB, runner.scratch))
+    results = runner.compare([partial(runner.tokmill, file, code) for file in files])
+    for count, result in zip(counts, results, strict=True):
+        yield {"added tokens": f"{count:,}", **_cost(result), "ratio": _ratio(result, results[0])}
+
+
+Suite = Callable[[Plan, Path], Iterator[Row]]
+SUITES: dict[str, Suite] = {s.__name__: s for s in (encode, threads, linear, memory, added)}
