@@ -1,5 +1,6 @@
 """The folder outside the source tree that keeps what is slow to make."""
 
+import fcntl
 import json
 import os
 import sys
@@ -14,15 +15,14 @@ def say(message: str) -> None:
 def cached(name: str, make: Callable[[Path], object]) -> Path:
     """The file `name` under TOKMILL_TOOLS, written by `make` if it is not there yet."""
     path = Path(os.environ["TOKMILL_TOOLS"], name)
-    if not path.exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        # Renamed once whole, so that neither an interrupt nor a second process sees a part of it.
-        partial = path.with_name(f".{os.getpid()}.{path.name}")
-        try:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.with_name(f".{path.name}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # Parallel test workers ask for the same files.
+        if not path.exists():
+            # Renamed once whole, so that an interrupted run leaves nothing that looks finished.
+            partial = path.with_name(f".partial.{path.name}")
             make(partial)
             partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
     return path
 
 
