@@ -4,7 +4,8 @@
 BUILD_PACKAGES=(
   g++ cmake ninja-build pkg-config ccache ca-certificates
   libcli11-dev libre2-dev libsimdjson-dev libspdlog-dev libzstd-dev libxxhash-dev
-  libcurl4-openssl-dev libpcre2-dev 'libcatch2-dev|catch2'
+  libcurl4-openssl-dev libonig-dev libisal-dev zlib1g-dev liblzma-dev libbz2-dev
+  'libcatch2-dev|catch2'
 )
 
 build_dir() {

@@ -1,0 +1,82 @@
+#include "cmd/arguments.hpp"
+
+#include <CLI/CLI.hpp>
+
+namespace tokmill::cmd {
+namespace {
+
+constexpr const char* kVersion = "tokmill " TOKMILL_VERSION;
+constexpr const char* kExamples = R"(Examples:
+  tokmill encode corpus/ -t Qwen/Qwen3-8B -o data/train --append-eos
+  tokmill inspect data/train
+  tokmill decode data/train --range 0:3
+
+Run 'tokmill COMMAND --help' for a command's options.)";
+
+CLI::Option* add_option(CLI::App& app, const Option& option) {
+  const auto set = [&option](const std::string& value) {
+    try {
+      option.set(value);
+    } catch (const UsageError& error) {
+      throw UsageError("{}: {}", option.names.substr(option.names.rfind(',') + 1), error.what());
+    }
+  };
+  if (option.value_name.empty())
+    return app.add_flag_callback(
+        option.names, [set] { set(""); }, option.help);
+  const auto set_each = [set](const CLI::results_t& values) {
+    std::for_each(values.begin(), values.end(), set);
+    return true;
+  };
+  const bool positional = !option.names.starts_with('-');
+  CLI::Option* added = app.add_option(option.names, set_each, option.help);
+  added->type_name(positional ? "" : option.value_name)->required(option.required);
+  if (positional && option.repeats) added->expected(-1)->allow_extra_args();
+  using Policy = CLI::MultiOptionPolicy;
+  return added->multi_option_policy(option.repeats ? Policy::TakeAll : Policy::TakeLast);
+}
+
+void add_group(CLI::App& app, const OptionGroup& group) {
+  for (const Option& option : group.options) add_option(app, option)->group(group.title);
+}
+
+}  // namespace
+
+const Command* parse_arguments(std::span<const Command> commands, const OptionGroup& common,
+                               int argc, char** argv) {
+  CLI::App app("Turns text corpora into memory-mapped token datasets.", "tokmill");
+  app.option_defaults()->group(common.title);
+  app.get_formatter()->column_width(34);
+  app.footer(kExamples)->require_subcommand(0, 1);
+  const auto add_common = [&](CLI::App& to) {
+    to.set_help_flag("-h,--help", "Show this help")->group(common.title);
+    to.set_version_flag("--version", kVersion, "Show the version");
+    add_group(to, common);
+  };
+  add_common(app);
+  for (const Command& command : commands) {
+    CLI::App& sub = *app.add_subcommand(command.name, command.summary)->group("Commands");
+    sub.footer("Examples:\n" + command.examples)->set_help_flag();
+    for (const OptionGroup& group : command.groups) add_group(sub, group);
+    add_common(sub);
+  }
+  const auto chosen = [&]() -> const Command* {
+    const auto found = std::find_if(commands.begin(), commands.end(), [&](const Command& command) {
+      return app.got_subcommand(command.name);
+    });
+    return found != commands.end() ? &*found : nullptr;
+  };
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return nullptr;
+  } catch (const CLI::ParseError& error) {
+    throw UsageError("{}; see 'tokmill {}--help'", error.what(),
+                     chosen() ? chosen()->name + " " : "");
+  }
+  if (chosen() == nullptr) throw UsageError("no command was given\n\n{}", app.help());
+  return chosen();
+}
+
+}  // namespace tokmill::cmd

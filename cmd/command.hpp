@@ -1,0 +1,79 @@
+#pragma once
+
+#include <functional>
+#include <initializer_list>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "formats/base/error.hpp"
+
+namespace tokmill::cmd {
+
+class Console;
+
+/// A flag, an option or a positional argument, described apart from the library that parses it.
+struct Option {
+  std::string names;       ///< Such as "-o,--output"; without a dash, a positional argument.
+  std::string value_name;  ///< Empty for a flag.
+  std::string help;
+  /// Gets each value, and throws a UsageError for a wrong one.
+  std::function<void(const std::string&)> set;
+  bool required = false;
+  bool repeats = false;
+};
+
+struct OptionGroup {
+  std::string title;
+  std::vector<Option> options;
+};
+
+struct Command {
+  std::string name;
+  std::string summary;
+  std::string examples;
+  std::vector<OptionGroup> groups;
+  std::function<void(Console&)> run;
+};
+
+Command encode_command();
+Command count_command();
+Command inspect_command();
+Command decode_command();
+
+inline Option flag(std::string names, std::string help, bool& target, bool value = true) {
+  return {std::move(names), "", std::move(help), [&target, value](auto&) { target = value; }};
+}
+
+/// An option whose value is a text that is not empty.
+inline Option text(std::string names, std::string value_name, std::string help,
+                   std::string& target) {
+  return {std::move(names), std::move(value_name), std::move(help),
+          [&target](const std::string& value) {
+            if (value.empty()) throw UsageError("the value is empty");
+            target = value;
+          }};
+}
+
+inline Option required(Option option) {
+  option.required = true;
+  return option;
+}
+
+template <typename T>
+Option choice(std::string names, std::string help, T& target,
+              std::initializer_list<std::pair<std::string, std::type_identity_t<T>>> choices) {
+  std::string listed;
+  for (const auto& entry : choices) listed += (listed.empty() ? "" : "|") + entry.first;
+  return {std::move(names), listed, std::move(help),
+          [&target, listed, choices = std::vector(choices)](const std::string& value) {
+            for (const auto& [name, meaning] : choices) {
+              if (name != value) continue;
+              target = meaning;
+              return;
+            }
+            throw UsageError("{} is not one of {}", quote(value), listed);
+          }};
+}
+
+}  // namespace tokmill::cmd

@@ -1,0 +1,90 @@
+#include "cmd/console.hpp"
+
+#include <spdlog/logger.h>
+#include <spdlog/sinks/ansicolor_sink.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+
+#include "cmd/numbers.hpp"
+#include "lib/io/cpus.hpp"
+#include "lib/io/file.hpp"
+#include "lib/pretokenize/scanner.hpp"
+
+namespace tokmill::cmd {
+namespace {
+
+std::unique_ptr<spdlog::logger> make_logger() {
+  const char* no_color = std::getenv("NO_COLOR");
+  const bool plain = no_color != nullptr && *no_color != '\0';
+  using Mode = spdlog::color_mode;
+  auto sink = std::make_shared<spdlog::sinks::ansicolor_stderr_sink_mt>(plain ? Mode::never
+                                                                              : Mode::automatic);
+  auto logger = std::make_unique<spdlog::logger>("tokmill", std::move(sink));
+  logger->set_level(spdlog::level::debug);
+  return logger;
+}
+
+[[noreturn]] void fail_output() {
+  if (errno == EPIPE) throw ClosedPipe();
+  throw_errno("<stdout>", "write");
+}
+
+}  // namespace
+
+Console::Console() : stdout_is_terminal_(isatty(STDOUT_FILENO) == 1), logger_(make_logger()) {}
+Console::~Console() = default;
+
+OptionGroup Console::options() {
+  return {"General",
+          {number("-j,--threads", "Threads to use (default: the CPUs allowed)", threads_, 1, 4096),
+           flag("-q,--quiet", "Show only warnings and errors", quiet_),
+           flag("-v,--verbose", "Show more about the run", verbose_),
+           flag("--json", "Print the result as one JSON object", json_)}};
+}
+
+RunOptions Console::run_options() {
+  RunOptions run{.threads = threads_ > 0 ? unsigned(threads_) : usable_cpus(),
+                 .on_warning = [this](const std::string& message) { warn(message); }};
+  if (!quiet_)
+    run.on_progress = [this](uint64_t done, uint64_t total) { progress_.update(done, total); };
+  detail(
+      fmt::format("{} with the {} kernel", counted(run.threads, "thread"), chosen_kernel().name));
+  return run;
+}
+
+double Console::seconds() const {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - started_).count();
+}
+
+void Console::log(int level, std::string_view message) {
+  progress_.clear();
+  logger_->set_pattern(level >= spdlog::level::warn ? "tokmill: %^%l:%$ %v" : "%v");
+  logger_->log(spdlog::level::level_enum(level), printable(message));
+}
+
+void Console::error(std::string_view message) { log(spdlog::level::err, message); }
+void Console::warn(std::string_view message) { log(spdlog::level::warn, message); }
+
+void Console::info(std::string_view message) {
+  if (!quiet_) log(spdlog::level::info, message);
+}
+
+void Console::detail(std::string_view message) {
+  if (verbose_ && !quiet_) log(spdlog::level::debug, message);
+}
+
+void Console::print(std::string_view text) {
+  progress_.clear();
+  std::string escaped;
+  if (stdout_is_terminal_) text = escaped = printable(text);
+  if (std::fwrite(text.data(), 1, text.size(), stdout) < text.size()) fail_output();
+}
+
+void Console::flush() {
+  progress_.clear();
+  if (std::fflush(stdout) != 0) fail_output();
+}
+
+}  // namespace tokmill::cmd

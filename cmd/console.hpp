@@ -1,0 +1,58 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "cmd/command.hpp"
+#include "cmd/progress.hpp"
+#include "formats/base/json.hpp"
+#include "lib/pipeline/corpus_job.hpp"
+
+namespace spdlog {
+class logger;
+}
+
+namespace tokmill::cmd {
+
+/// Thrown when nobody reads the standard output any more. It ends the run quietly.
+struct ClosedPipe {};
+
+/// Everything that the user sees: results on stdout, and all else on stderr. Control characters
+/// never reach a terminal.
+class Console {
+ public:
+  Console();
+  ~Console();
+
+  /// The options that every command has.
+  OptionGroup options();
+  bool wants_json() const { return json_; }
+  RunOptions run_options();
+  double seconds() const;
+
+  void error(std::string_view message);
+  void warn(std::string_view message);
+  void info(std::string_view message);
+  void detail(std::string_view message);
+
+  /// Writes to the standard output.
+  void print(std::string_view text);
+  void print_json(const Json& result) { print(result.dump() + '\n'); }
+  void flush();
+
+ private:
+  void log(int level, std::string_view message);
+
+  bool quiet_ = false;
+  bool verbose_ = false;
+  bool json_ = false;
+  uint64_t threads_ = 0;
+  bool stdout_is_terminal_;
+  std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
+  std::unique_ptr<spdlog::logger> logger_;
+  Progress progress_;
+};
+
+}  // namespace tokmill::cmd

@@ -1,0 +1,38 @@
+#include <csignal>
+#include <new>
+
+#include "cmd/arguments.hpp"
+#include "cmd/console.hpp"
+
+namespace {
+
+enum ExitCode { kSuccess = 0, kFailure = 1, kBadUsage = 2 };
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  using namespace tokmill;
+  // A closed pipe and a file size limit then come back as errors from write().
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+
+  cmd::Console console;
+  try {
+    const cmd::Command commands[] = {cmd::encode_command(), cmd::count_command(),
+                                     cmd::inspect_command(), cmd::decode_command()};
+    const cmd::Command* command = cmd::parse_arguments(commands, console.options(), argc, argv);
+    if (command != nullptr) command->run(console);
+    console.flush();
+    return kSuccess;
+  } catch (const cmd::ClosedPipe&) {
+    return kSuccess;
+  } catch (const UsageError& error) {
+    console.error(error.what());
+    return kBadUsage;
+  } catch (const std::bad_alloc&) {
+    console.error("out of memory; try fewer --threads or a lower --max-record");
+  } catch (const std::exception& error) {
+    console.error(error.what());
+  }
+  return kFailure;
+}

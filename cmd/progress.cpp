@@ -1,0 +1,66 @@
+#include "cmd/progress.hpp"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+
+#include "cmd/numbers.hpp"
+
+namespace tokmill::cmd {
+namespace {
+
+using namespace std::chrono_literals;
+
+bool stderr_can_redraw() {
+  const char* terminal = std::getenv("TERM");
+  return isatty(STDERR_FILENO) == 1 &&
+         (terminal == nullptr || std::string_view(terminal) != "dumb");
+}
+
+size_t terminal_width() {
+  winsize size{};
+  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+}
+
+}  // namespace
+
+Progress::Progress() : on_terminal_(stderr_can_redraw()) {}
+
+void Progress::update(uint64_t done, uint64_t total) {
+  const Clock::time_point now = Clock::now();
+  if (!started_) started_ = last_shown_ = now;
+  if (now - last_shown_ < (on_terminal_ ? 100ms : 5000ms)) return;
+  last_shown_ = now;
+
+  const double rate = double(done) / std::chrono::duration<double>(now - *started_).count();
+  const double fraction = total > 0 ? std::min(1.0, double(done) / double(total)) : 0;
+  std::string line = fmt::format("{}, {}/s", byte_size(double(done)), byte_size(rate));
+  if (total > 0 && done > 0) {
+    line = fmt::format("{:3}%  {} of {}, {}/s, {} left", int(100 * fraction),
+                       byte_size(double(done)), byte_size(double(total)), byte_size(rate),
+                       duration(double(total - done) / rate));
+  }
+  if (!on_terminal_) {
+    std::fprintf(stderr, "%s\n", line.c_str());
+    return;
+  }
+  constexpr size_t kTextWidth = 54;
+  const size_t width = terminal_width();
+  if (total > 0 && width >= kTextWidth + 10) {
+    const size_t cells = std::min<size_t>(width - kTextWidth, 40);
+    const auto filled = size_t(fraction * double(cells));
+    line =
+        fmt::format("[{}{}] {}", std::string(filled, '='), std::string(cells - filled, ' '), line);
+  }
+  std::fprintf(stderr, "\r%s\x1B[K", line.substr(0, width - 1).c_str());
+  bar_shown_ = true;
+}
+
+void Progress::clear() {
+  if (std::exchange(bar_shown_, false)) std::fputs("\r\x1B[K", stderr);
+}
+
+}  // namespace tokmill::cmd

@@ -1,0 +1,107 @@
+#include "cmd/shared_options.hpp"
+
+#include "cmd/numbers.hpp"
+#include "formats/base/utf8.hpp"
+
+namespace tokmill::cmd {
+namespace {
+
+Option list(std::string names, std::string value_name, std::string help,
+            std::vector<std::string>& target) {
+  return {.names = std::move(names),
+          .value_name = std::move(value_name),
+          .help = std::move(help),
+          .set = [&target](const std::string& value) { target.push_back(value); },
+          .repeats = true};
+}
+
+/// A shell makes line feeds hard to type, and NUL impossible.
+std::string unescape(std::string_view text) {
+  constexpr std::string_view kLetters = "nrtf0\\";
+  constexpr std::string_view kMeanings("\n\r\t\f\0\\", 6);
+  std::string out;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const size_t known =
+        text[i] == '\\' && i + 1 < text.size() ? kLetters.find(text[i + 1]) : text.npos;
+    out += known == text.npos ? text[i] : kMeanings[known];
+    i += known != text.npos;
+  }
+  return out;
+}
+
+Option separator_option(InputOptions& options) {
+  return {"--doc-separator", "STRING", R"(Documents in plain text end at this; \n, \t and \0 work)",
+          [&options](const std::string& value) {
+            if (value.empty() || utf8::find_invalid(value) != value.npos) {
+              throw UsageError("the separator must be valid UTF-8, and not empty");
+            }
+            if (options.unit != DocumentUnit::kLine)
+              throw UsageError("cannot be combined with --doc");
+            options.unit = DocumentUnit::kSeparated;
+            options.separator = unescape(value);
+          }};
+}
+
+}  // namespace
+
+OptionGroup input_options(InputOptions& options) {
+  return {
+      "Input",
+      {list("INPUT", "PATH", "Files, folders, or - for stdin; compressed or not", options.paths),
+       text("--files-from", "LIST", "Also read the paths in this file, one a line",
+            options.files_from),
+       list("--include", "GLOB", "In folders, read only files that match; repeatable",
+            options.include),
+       choice("--input-format", "auto goes by extension, then by content", options.format,
+              {{"auto", InputFormat::kAuto},
+               {"text", InputFormat::kText},
+               {"jsonl", InputFormat::kJsonl}}),
+       text("--key", "NAME", "The field with the text (default: text); a.b nests", options.key),
+       choice("--doc", "What a document is in plain text (default: line)", options.unit,
+              {{"line", DocumentUnit::kLine},
+               {"paragraph", DocumentUnit::kParagraph},
+               {"file", DocumentUnit::kFile}}),
+       separator_option(options),
+       flag("--keep-empty", "Keep documents of zero bytes", options.keep_empty),
+       choice("--on-error", "For a bad record or invalid UTF-8 (default: fail)", options.on_error,
+              {{"fail", OnError::kFail}, {"skip", OnError::kSkip}, {"replace", OnError::kReplace}}),
+       size("--max-record", "The largest record held in memory (default: 1G)", options.max_record,
+            InputOptions::kRecordLimit),
+       size("--shard-size", "What a thread takes at a time; never changes output",
+            options.shard_size, uint64_t{32} << 20)}};
+}
+
+OptionGroup token_options(TokenOptions& options) {
+  return {
+      "Tokens",
+      {required(tokenizer_option(options.tokenizer)), pattern_option(options.pattern),
+       flag("--append-eos", "End each document with the tokenizer's end token", options.append_eos),
+       text("--eos-token", "TOKEN", "End each document with this token", options.eos_token),
+       text("--bos-token", "TOKEN", "Begin each sequence with this token", options.bos_token),
+       flag("--no-template", "Leave out what the tokenizer's template adds", options.use_template,
+            false),
+       choice("--special-tokens", "For one spelled in the text (default: match)",
+              options.special_tokens,
+              {{"match", SpecialTokens::kMatch},
+               {"text", SpecialTokens::kText},
+               {"error", SpecialTokens::kError}}),
+       number("--max-length", "Cut documents into sequences of at most N ids", options.max_length,
+              1, INT32_MAX),
+       number("--stride", "How many ids those sequences overlap by", options.stride, 0,
+              INT32_MAX)}};
+}
+
+Option tokenizer_option(std::string& name) {
+  return text("-t,--tokenizer", "TOKENIZER",
+              "A tokenizer file, a model folder, a hub name, or bytes", name);
+}
+
+Option pattern_option(std::string& pattern) {
+  return text("--pattern", "REGEX", "How to split text, for a file that does not say", pattern);
+}
+
+Option dataset_argument(std::string& prefix) {
+  return required(text("PREFIX", "PATH", "The dataset: PREFIX.bin and PREFIX.idx", prefix));
+}
+
+}  // namespace tokmill::cmd

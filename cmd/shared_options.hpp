@@ -1,0 +1,18 @@
+#pragma once
+
+#include "cmd/command.hpp"
+#include "lib/pipeline/tokenize.hpp"
+
+namespace tokmill::cmd {
+
+/// For every command that reads text.
+OptionGroup input_options(InputOptions& options);
+
+/// For every command that tokenizes it.
+OptionGroup token_options(TokenOptions& options);
+
+Option tokenizer_option(std::string& name);
+Option pattern_option(std::string& pattern);
+Option dataset_argument(std::string& prefix);
+
+}  // namespace tokmill::cmd

@@ -1,0 +1,12 @@
+#include "formats/base/bytes.hpp"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+namespace tokmill {
+
+uint64_t hash_bytes(std::string_view bytes, uint64_t seed) {
+  return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
+}
+
+}  // namespace tokmill

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace tokmill {
+
+static_assert(std::endian::native == std::endian::little, "files are read and written in place");
+
+/// Reads a value from memory of any alignment.
+template <typename T>
+T load(const void* from) {
+  T value;
+  std::memcpy(&value, from, sizeof value);
+  return value;
+}
+
+template <typename T>
+void store(void* to, T value) {
+  std::memcpy(to, &value, sizeof value);
+}
+
+template <typename T>
+void append_value(std::string& out, T value) {
+  out.append(reinterpret_cast<const char*>(&value), sizeof value);
+}
+
+/// The memory of a contiguous container.
+template <typename Container>
+std::string_view bytes_of(const Container& values) {
+  return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(*values.data())};
+}
+
+/// A fast 64-bit hash (XXH3) that is the same on every machine and in every release.
+uint64_t hash_bytes(std::string_view bytes, uint64_t seed = 0);
+
+}  // namespace tokmill

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace tokmill {
+
+/// Bad data or failed I/O. The message is for the user: the place, the cause, what to do.
+class Error : public std::runtime_error {
+ public:
+  template <typename... Args>
+  explicit Error(fmt::format_string<Args...> format, Args&&... args)
+      : std::runtime_error(fmt::format(format, std::forward<Args>(args)...)) {}
+};
+
+/// Options that are wrong whatever the corpus holds.
+class UsageError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// Runs `work`, and puts `place` in front of any error about its data.
+template <typename Work>
+auto with_place(std::string_view place, Work&& work) {
+  try {
+    return work();
+  } catch (const UsageError&) {
+    throw;
+  } catch (const Error& error) {
+    throw Error("{}: {}", place, error.what());
+  }
+}
+
+/// `text` in quotes for a message: cut short, with controls and invalid bytes escaped.
+std::string quote(std::string_view text);
+
+/// `text` with everything that a terminal would act on escaped, except line feeds and tabs.
+std::string printable(std::string_view text);
+
+}  // namespace tokmill

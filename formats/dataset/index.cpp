@@ -1,0 +1,94 @@
+#include "formats/dataset/index.hpp"
+
+#include "formats/base/bytes.hpp"
+#include "formats/base/error.hpp"
+
+namespace tokmill {
+namespace {
+
+constexpr std::string_view kMagic("MMIDIDX\0\0", 9);
+constexpr uint64_t kVersion = 1;
+
+struct TypeInfo {
+  std::string_view name;
+  size_t size = 0;
+};
+constexpr TypeInfo kTypes[] = {
+    {}, {"uint8", 1}, {"int8", 1},   {"int16", 2},  {"int32", 4}, {"int64", 8},
+    {}, {},           {"uint16", 2}, {"uint32", 4}, {"uint64", 8}};
+
+}  // namespace
+
+std::string_view name_of(IndexFormat format) {
+  return format == IndexFormat::kMegatron ? "megatron" : "fairseq";
+}
+std::string_view name_of(IdType type) { return kTypes[size_t(type)].name; }
+size_t size_of(IdType type) { return kTypes[size_t(type)].size; }
+
+int64_t read_id(const char* from, IdType type) {
+  switch (type) {
+    case IdType::kUint8: return load<uint8_t>(from);
+    case IdType::kInt8: return load<int8_t>(from);
+    case IdType::kInt16: return load<int16_t>(from);
+    case IdType::kUint16: return load<uint16_t>(from);
+    case IdType::kInt32: return load<int32_t>(from);
+    case IdType::kUint32: return load<uint32_t>(from);
+    default: return load<int64_t>(from);
+  }
+}
+
+IdType choose_id_type(IndexFormat format, uint64_t vocabulary_size, std::optional<IdType> wanted) {
+  const IdType wide = format == IndexFormat::kMegatron ? IdType::kInt32 : IdType::kUint32;
+  if (!wanted) return vocabulary_size < 65500 ? IdType::kUint16 : wide;
+  if (wanted == IdType::kUint16 && vocabulary_size > 65536) {
+    throw UsageError("uint16 cannot hold the ids of a vocabulary of {}; use --dtype {}",
+                     vocabulary_size, name_of(wide));
+  }
+  if (wanted == IdType::kUint32 && format == IndexFormat::kMegatron) {
+    throw UsageError("the megatron format has no uint32; use --dtype int32");
+  }
+  return *wanted;
+}
+
+uint64_t IndexLayout::file_size() const {
+  if (format == IndexFormat::kFairseq) return documents_at();
+  return documents_at() + 8 * (documents + 1) + (has_modes ? sequences : 0);
+}
+
+std::string IndexLayout::header() const {
+  std::string bytes(kMagic);
+  append_value(bytes, kVersion);
+  append_value(bytes, type);
+  append_value(bytes, sequences);
+  if (format == IndexFormat::kMegatron) append_value(bytes, documents + 1);
+  return bytes;
+}
+
+IndexLayout IndexLayout::parse(std::string_view head, uint64_t file_size) {
+  if (!head.starts_with(kMagic))
+    throw Error("not a Megatron or fairseq index: it lacks their magic");
+  if (head.size() < 26) throw Error("the index is cut short in its header");
+  if (const auto version = load<uint64_t>(&head[9]); version != kVersion) {
+    throw Error("the index has version {}, and only version {} is known", version, kVersion);
+  }
+  const auto code = uint8_t(head[17]);
+  if (code >= std::size(kTypes) || kTypes[code].size == 0) {
+    throw Error("the index has the type code {}, which is no integer type", code);
+  }
+  const auto sequences = load<uint64_t>(&head[18]);
+  if (sequences <= file_size / 12) {
+    const IndexLayout fairseq{IndexFormat::kFairseq, IdType(code), sequences, sequences};
+    if (fairseq.file_size() == file_size) return fairseq;
+    const uint64_t entries = head.size() >= kLongestHeader ? load<uint64_t>(&head[26]) : 0;
+    for (const bool has_modes : {false, true}) {
+      const IndexLayout megatron{IndexFormat::kMegatron, IdType(code), sequences, entries - 1,
+                                 has_modes};
+      if (entries > 0 && entries <= file_size / 8 && megatron.file_size() == file_size)
+        return megatron;
+    }
+  }
+  throw Error("the index is cut short or damaged: {} bytes do not fit its {} sequences", file_size,
+              sequences);
+}
+
+}  // namespace tokmill

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+/// The .idx files of Megatron and fairseq. docs/formats.md describes them.
+namespace tokmill {
+
+enum class IndexFormat { kMegatron, kFairseq };
+
+/// By the code that an index stores.
+enum class IdType : uint8_t {
+  kUint8 = 1,
+  kInt8 = 2,
+  kInt16 = 3,
+  kInt32 = 4,
+  kInt64 = 5,
+  kUint16 = 8,
+  kUint32 = 9,
+  kUint64 = 10,
+};
+
+std::string_view name_of(IndexFormat format);
+std::string_view name_of(IdType type);
+size_t size_of(IdType type);
+int64_t read_id(const char* from, IdType type);
+
+/// The type that the format's own tools would pick, or the `wanted` one. Throws a UsageError if
+/// that is too small or the format lacks it.
+IdType choose_id_type(IndexFormat format, uint64_t vocabulary_size, std::optional<IdType> wanted);
+
+/// An index's header, and where its arrays lie.
+struct IndexLayout {
+  static constexpr size_t kLongestHeader = 34;
+
+  IndexFormat format = IndexFormat::kMegatron;
+  IdType type = IdType::kUint16;
+  uint64_t sequences = 0;
+  uint64_t documents = 0;  ///< For fairseq, one a sequence.
+  bool has_modes = false;  ///< Megatron's optional byte per sequence.
+
+  uint64_t lengths_at() const { return format == IndexFormat::kMegatron ? 34 : 26; }
+  uint64_t offsets_at() const { return lengths_at() + 4 * sequences; }
+  uint64_t documents_at() const { return offsets_at() + 8 * sequences; }
+  uint64_t file_size() const;
+
+  std::string header() const;
+
+  /// From the first kLongestHeader bytes of a file, or all of a shorter one. The formats share
+  /// their magic, so the size tells them apart. Throws an Error if it fits neither.
+  static IndexLayout parse(std::string_view head, uint64_t file_size);
+};
+
+}  // namespace tokmill

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "formats/base/json.hpp"
+#include "formats/tokenizer/spec.hpp"
+
+/// The parts of tokenizer.json around the model. Each function appends the steps of one component,
+/// which may be null or a Sequence.
+namespace tokmill {
+
+void add_normalizer(TokenizerSpec& out, const Json& component);
+void add_pre_tokenizer(TokenizerSpec& out, const Json& component);
+void add_post_processor(TokenizerSpec& out, const Json& component);
+void add_decoder(TokenizerSpec& out, const Json& component);
+
+}  // namespace tokmill

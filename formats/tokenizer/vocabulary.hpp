@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tokmill {
+
+using TokenId = uint32_t;
+
+constexpr TokenId kNoToken = 0xFFFFFFFF;
+/// Ids stay below this, which leaves the piece cache spare bits beside them.
+constexpr TokenId kIdLimit = TokenId{1} << 23;
+
+/// Token strings and their ids, both ways. Ids may have gaps.
+class Vocabulary {
+ public:
+  void reserve(size_t tokens);
+  /// A token added twice keeps its later id.
+  void add(std::string_view token, uint64_t id);
+
+  /// The id, or kNoToken.
+  TokenId find(std::string_view token) const;
+  /// The token, or an empty view for an id that has none. Valid until the next add().
+  std::string_view token(TokenId id) const { return id < by_id_.size() ? text(by_id_[id]) : ""; }
+
+  /// Calls `visit(token, id)` for each token, in no useful order.
+  template <typename Visit>
+  void for_each(Visit&& visit) const {
+    for (const Slot& slot : slots_) {
+      if (slot.id != kNoToken) visit(text(slot.extent), slot.id);
+    }
+  }
+
+  /// False if two tokens share an id.
+  bool ids_are_unique() const { return ids_are_unique_; }
+  /// The number of distinct tokens.
+  size_t size() const { return size_; }
+  /// One more than the highest id.
+  TokenId id_end() const { return TokenId(by_id_.size()); }
+  size_t longest_token() const { return longest_; }
+
+ private:
+  struct Extent {
+    uint32_t offset = 0;
+    uint32_t size = 0;
+  };
+  struct Slot {
+    uint32_t hash = 0;
+    TokenId id = kNoToken;
+    Extent extent;
+  };
+
+  std::string_view text(Extent extent) const {
+    return {arena_.data() + extent.offset, extent.size};
+  }
+  size_t slot_of(std::string_view token, uint32_t hash) const;
+
+  std::string arena_;
+  std::vector<Extent> by_id_;
+  std::vector<Slot> slots_ = std::vector<Slot>(2);  // Open addressing; the size is a power of two.
+  size_t size_ = 0;
+  size_t longest_ = 0;
+  bool ids_are_unique_ = true;
+};
+
+}  // namespace tokmill

@@ -1,0 +1,57 @@
+#include "formats/base/error.hpp"
+#include "formats/base/strings.hpp"
+#include "formats/base/utf8.hpp"
+#include "formats/tokenizer/components.hpp"
+#include "formats/tokenizer/readers.hpp"
+#include "formats/tokenizer/spelling.hpp"
+
+namespace tokmill {
+
+TokenizerSpec read_wordpiece_vocab(std::string_view file, const Json& config) {
+  if (utf8::find_invalid(file) != std::string_view::npos) throw Error("not valid UTF-8");
+  TokenizerSpec out;
+  for_each_line(file, [&](std::string_view line, size_t number) {
+    out.vocabulary.add(line.substr(0, line.find_last_not_of(" \t\r") + 1), number - 1);
+  });
+  const auto add_special = [&](std::string_view key, std::string_view usual, bool required) {
+    std::string content = configured_token(config, key);
+    if (content.empty()) content = usual;
+    const TokenId id = out.vocabulary.find(content);
+    if (id != kNoToken) {
+      out.added_tokens.push_back({.content = content, .id = id, .special = true});
+    } else if (required) {
+      throw Error("not a WordPiece vocabulary: it lacks {}", content);
+    }
+    return id;
+  };
+  const TokenId unknown = add_special("unk_token", "[UNK]", true);
+  out.sequence_template.prefix = {add_special("cls_token", "[CLS]", true)};
+  out.sequence_template.suffix = {add_special("sep_token", "[SEP]", true)};
+  add_special("pad_token", "[PAD]", false);
+  add_special("mask_token", "[MASK]", false);
+  out.model = spec::WordPiece{.unknown = std::string(out.vocabulary.token(unknown))};
+
+  // A vocabulary without capitals can only have been made from lowercased text.
+  bool has_capitals = false;
+  for (char c = 'A'; c <= 'Z'; ++c) has_capitals |= out.vocabulary.find({&c, 1}) != kNoToken;
+  add_normalizer(out, Json::Object{{"type", "BertNormalizer"},
+                                   {"lowercase", config["do_lower_case"].boolean_or(!has_capitals)},
+                                   {"strip_accents", config["strip_accents"]},
+                                   {"handle_chinese_chars", config["tokenize_chinese_chars"]}});
+  add_pre_tokenizer(out, Json::Object{{"type", "BertPreTokenizer"}});
+  add_decoder(out, Json::Object{{"type", "WordPiece"}});
+  return out;
+}
+
+TokenizerSpec bytes_tokenizer() {
+  TokenizerSpec out;
+  for (unsigned byte = 0; byte < 256; ++byte)
+    out.vocabulary.add(alphabet_char(uint8_t(byte)), byte);
+  out.eos_token = "<|endoftext|>";
+  out.vocabulary.add(out.eos_token, 256);
+  out.model = spec::Bytes{};
+  out.decoders = {spec::ByteAlphabet{}};
+  return out;
+}
+
+}  // namespace tokmill

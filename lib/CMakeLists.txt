@@ -1,0 +1,51 @@
+include(pretokenize/kernels/kernels.cmake)
+
+tokmill_library(io
+  SOURCES io/checksum.cpp io/codecs.cpp io/cpus.cpp io/file.cpp io/file_system.cpp io/http.cpp
+          io/hub.cpp io/publisher.cpp io/stream.cpp
+  USES tokmill_base PkgConfig::codecs BZip2::BZip2 ${CMAKE_DL_LIBS})
+
+tokmill_library(unicode
+  SOURCES unicode/composition.cpp unicode/graphemes.cpp unicode/sets.cpp unicode/tables.cpp
+  USES tokmill_base)
+
+tokmill_library(match
+  SOURCES match/matcher.cpp match/regex.cpp match/text.cpp match/translate.cpp match/trie.cpp
+  USES tokmill_unicode tokmill_tokenizer_formats PkgConfig::regex)
+
+tokmill_library(normalize
+  SOURCES normalize/char_maps.cpp normalize/charsmap.cpp normalize/edits.cpp
+          normalize/normalizer.cpp normalize/sentencepiece.cpp normalize/unicode_forms.cpp
+  USES tokmill_match)
+
+tokmill_library(pretokenize
+  SOURCES pretokenize/pre_tokenizer.cpp pretokenize/rewrites.cpp pretokenize/scanner.cpp
+          pretokenize/splits.cpp
+  USES tokmill_match)
+tokmill_add_scanners(tokmill_pretokenize)
+
+tokmill_library(models
+  SOURCES models/byte_bpe.cpp models/character_bpe.cpp models/merge_table.cpp models/merging.cpp
+          models/model.cpp models/running_unigram.cpp models/unigram.cpp models/words.cpp
+  USES tokmill_match)
+
+tokmill_library(tokenizer
+  SOURCES tokenizer/added_tokens.cpp tokenizer/decoder.cpp tokenizer/encoder.cpp
+          tokenizer/piece_cache.cpp tokenizer/piece_queue.cpp tokenizer/plain_encoder.cpp
+          tokenizer/seam_finder.cpp tokenizer/stages.cpp tokenizer/start_filter.cpp
+          tokenizer/tokenizer.cpp
+  USES tokmill_normalize tokmill_pretokenize tokmill_models)
+
+tokmill_library(corpus
+  SOURCES corpus/boundaries.cpp corpus/inputs.cpp corpus/json_record.cpp corpus/plain_text.cpp
+          corpus/records.cpp corpus/shards.cpp
+  USES tokmill_io)
+
+tokmill_library(dataset
+  SOURCES dataset/index_writer.cpp dataset/reader.cpp dataset/statistics.cpp dataset/writer.cpp
+  USES tokmill_io tokmill_dataset_formats)
+
+tokmill_library(pipeline
+  SOURCES pipeline/corpus_job.cpp pipeline/encode.cpp pipeline/framer.cpp pipeline/ledger.cpp
+          pipeline/token_batch.cpp pipeline/tokenize.cpp pipeline/tokenizer_source.cpp
+  USES tokmill_corpus tokmill_dataset tokmill_tokenizer Threads::Threads)

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tokmill {
+
+/// A sequence of a document, or a part of one that was cut.
+struct TextPart {
+  std::string_view text;      ///< Valid UTF-8, followed by kPadding readable bytes.
+  uint32_t line = 0;          ///< How many lines of its shard come before it.
+  bool continues = false;     ///< Its sequence began in the batch before.
+  bool ends_sequence = true;  ///< If not, it is the last part of its batch.
+  bool ends_document = true;
+  bool broken = false;  ///< Its whole document is to be left out.
+};
+
+/// What was wrong with a part, which is broken or has been repaired.
+struct Fault {
+  size_t part;
+  uint32_t line;  ///< As in TextPart.
+  std::string cause;
+  bool fatal = false;  ///< Reading cannot go on past it.
+};
+
+/// About a shard's worth of text, in input order.
+struct DocumentBatch {
+  size_t input = 0;
+  std::vector<TextPart> parts;
+  std::vector<Fault> faults;  ///< In the order of their parts.
+
+  // These are of the whole shard, and set in its last batch.
+  bool ends_shard = true;
+  uint64_t lines = 0;
+  uint64_t raw_size = 0;
+  uint64_t size = 0;
+  uint64_t empty_documents = 0;  ///< Those left out.
+
+  void add_broken(uint32_t line, std::string cause) {
+    faults.push_back({parts.size(), line, std::move(cause)});
+    parts.push_back({.line = line, .broken = true});
+  }
+};
+
+}  // namespace tokmill

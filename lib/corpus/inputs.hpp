@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lib/corpus/options.hpp"
+#include "lib/io/file.hpp"
+
+namespace tokmill {
+
+struct Input {
+  std::string path;   ///< "-" for the standard input.
+  FileStatus status;  ///< As it was when listed. Not regular for a pipe.
+  bool in_folder = false;
+
+  std::string name() const { return path == "-" ? "<stdin>" : path; }
+};
+
+/// The files that the options name, in reading order. Throws an Error if one is missing, or if
+/// there are none.
+std::vector<Input> list_inputs(const InputOptions& options);
+
+/// Throws an Error if a file is no longer what it was when listed.
+void check_unchanged(const Input& input);
+
+/// Settles kAuto by the name's extension, then by the first bytes after any decompression.
+InputFormat detect_format(const InputOptions& options, const Input& input, std::string_view head);
+
+}  // namespace tokmill

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "formats/base/buffer.hpp"
+
+namespace tokmill {
+
+struct JsonRecord {
+  std::vector<std::string_view> texts;  ///< The key's string, or the strings of its list.
+  std::string fault;                    ///< Empty if there is none.
+  bool repaired = false;                ///< `texts` has U+FFFD where the fault was.
+};
+
+/// Takes the text out of JSON objects. It accepts what Python's json module does, NaN and huge
+/// integers included, and as there the last of repeated keys counts. For one thread.
+class JsonRecordReader {
+ public:
+  /// A key with dots reaches inside objects, unless a field has that very name.
+  explicit JsonRecordReader(std::string key);
+  ~JsonRecordReader();
+
+  /// kPadding bytes must follow `json`. The texts are written over it, or kept in `spare`.
+  /// The result is valid until the next call.
+  JsonRecord& read(std::span<char> json, std::vector<Buffer<char>>& spare);
+
+ private:
+  struct Parser;
+
+  bool parse(std::string_view json);
+  void read_mended(std::string_view json, std::vector<Buffer<char>>& spare);
+
+  std::string key_;
+  std::unique_ptr<Parser> parser_;
+  JsonRecord record_;
+};
+
+}  // namespace tokmill

@@ -1,0 +1,92 @@
+#include "lib/corpus/plain_text.hpp"
+
+#include <simdjson.h>
+
+#include "formats/base/error.hpp"
+#include "formats/base/utf8.hpp"
+
+namespace tokmill {
+namespace {
+
+uint32_t count_lines(std::string_view text) {
+  uint32_t lines = 0;
+  for (; !text.empty(); text.remove_prefix(std::min<size_t>(text.size(), 240))) {
+    uint8_t in_block = 0;  // A byte, so that the loop is vectorized at full width.
+    for (const char c : text.substr(0, 240)) in_block = uint8_t(in_block + (c == '\n'));
+    lines += in_block;
+  }
+  return lines;
+}
+
+size_t line_end_size(std::string_view text) {
+  return text.starts_with('\n') ? 1 : text.starts_with("\r\n") ? 2 : 0;
+}
+
+struct Record {
+  size_t size;
+  size_t with_ending;
+};
+
+Record without_line_end(std::string_view text, size_t line_feed) {
+  return {line_feed - (line_feed > 0 && text[line_feed - 1] == '\r'), line_feed + 1};
+}
+
+Record first_record(const InputOptions& options, std::string_view text) {
+  size_t at = text.npos;
+  switch (options.unit) {
+    case DocumentUnit::kFile: break;
+    case DocumentUnit::kLine: at = text.find('\n'); break;
+    case DocumentUnit::kParagraph:
+      for (at = text.find('\n'); at < text.size() - 1 && line_end_size(text.substr(at + 1)) == 0;) {
+        at = text.find('\n', at + 1);
+      }
+      break;
+    case DocumentUnit::kSeparated:
+      at = text.find(options.separator);
+      if (at != text.npos) return {at, at + options.separator.size()};
+  }
+  return at == text.npos ? Record{text.size(), text.size()} : without_line_end(text, at);
+}
+
+/// Breaks or repairs the last part if it is not valid UTF-8.
+void check_last_part(const InputOptions& options, Shard& shard, DocumentBatch& out) {
+  TextPart& part = out.parts.back();
+  const size_t bad = utf8::find_invalid(part.text);
+  if (bad == std::string_view::npos) return;
+  out.faults.push_back({out.parts.size() - 1, part.line + count_lines(part.text.substr(0, bad)),
+                        fmt::format("invalid UTF-8: the byte 0x{:02x}", uint8_t(part.text[bad]))});
+  part.broken = options.on_error != OnError::kReplace;
+  part.text = part.broken ? "" : view(shard.repaired.emplace_back(utf8::repair(part.text)));
+}
+
+}  // namespace
+
+void read_plain_text(const InputOptions& options, std::string_view text, Shard& shard,
+                     DocumentBatch& out) {
+  // A separator could part the bytes of a character only if it were invalid itself.
+  const bool all_valid = simdjson::validate_utf8(text);
+  bool continues = shard.begin.inside_document;
+  bool is_empty_file = options.unit == DocumentUnit::kFile && shard.starts_input;
+  while (!text.empty() || is_empty_file) {
+    is_empty_file = false;
+    if (options.unit == DocumentUnit::kParagraph && !continues && line_end_size(text) > 0) {
+      text.remove_prefix(line_end_size(text));
+      ++out.lines;
+      continue;
+    }
+    const auto [size, with_ending] = first_record(options, text);
+    const bool ends = with_ending < text.size() || !shard.end.inside_document;
+    if (size > 0 || options.keep_empty) {
+      out.parts.push_back({text.substr(0, size), uint32_t(out.lines), continues, ends, ends});
+      if (!all_valid) check_last_part(options, shard, out);
+    } else {
+      ++out.empty_documents;
+    }
+    const bool one_line = options.unit == DocumentUnit::kLine;
+    out.lines += one_line ? size < with_ending : count_lines(text.substr(0, with_ending));
+    text.remove_prefix(with_ending);
+    continues = false;
+  }
+}
+
+}  // namespace tokmill

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <string>
+
+#include "formats/dataset/index.hpp"
+#include "lib/dataset/spilled_array.hpp"
+#include "lib/io/checksum.hpp"
+#include "lib/io/publisher.hpp"
+
+namespace tokmill {
+
+/// Writes an .idx. Lengths go straight to their place in it. The later arrays cannot, since their
+/// place depends on the final count, so finish() derives them.
+class IndexWriter {
+ public:
+  IndexWriter(Publisher& publisher, const std::string& stem, IndexFormat format, IdType type,
+              uint32_t longest_sequence);
+
+  /// A sequence that is too long becomes several in Megatron's format, and is an Error in
+  /// fairseq's.
+  void add_sequence(uint64_t length) {
+    if (length > longest_sequence_) [[unlikely]]
+      length = add_whole_sequences(length);
+    lengths_.push_back(uint32_t(length));
+  }
+
+  void end_document() {
+    const uint64_t sequences = lengths_.size() - std::exchange(layout_.sequences, lengths_.size());
+    if (sequences != run_.sequences) runs_.push_back(std::exchange(run_, {0, sequences}));
+    ++run_.documents;
+    ++layout_.documents;
+  }
+
+  void discard_open_document() { lengths_.shrink_to(layout_.sequences); }
+
+  Checksum finish();
+
+  /// With the counts of the documents that have ended.
+  const IndexLayout& layout() const { return layout_; }
+
+ private:
+  /// Consecutive documents with the same number of sequences. Most datasets are one run.
+  struct Run {
+    uint64_t documents;
+    uint64_t sequences;
+  };
+
+  uint64_t add_whole_sequences(uint64_t length);
+
+  IndexLayout layout_;
+  uint32_t longest_sequence_;
+  OutputFile& file_;
+  SpilledArray<uint32_t> lengths_;
+  SpilledArray<Run> runs_;
+  Run run_{0, 1};
+};
+
+}  // namespace tokmill

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "formats/dataset/index.hpp"
+#include "formats/dataset/manifest.hpp"
+#include "lib/io/file.hpp"
+
+namespace tokmill {
+
+/// Reads a dataset in either index format, whichever tool made it, in bounded memory. A damaged
+/// one gives an Error.
+class DatasetReader {
+ public:
+  struct Sequence {
+    uint64_t offset;  ///< In bytes.
+    uint32_t length;  ///< In ids.
+  };
+
+  /// `prefix` may also be the path of one of the dataset's files.
+  explicit DatasetReader(const std::string& prefix);
+
+  const std::string& prefix() const { return prefix_; }
+  const IndexLayout& layout() const { return layout_; }
+  uint64_t data_size() const { return data_size_; }
+
+  /// Visits the sequences in [first, last), each checked to lie within the data.
+  void for_each_sequence(uint64_t first, uint64_t last,
+                         const std::function<void(Sequence)>& visit) const;
+
+  /// Replaces what `ids` holds.
+  void read_ids(Sequence sequence, std::vector<int64_t>& ids);
+
+ private:
+  std::string prefix_;
+  File index_;
+  File data_;
+  IndexLayout layout_;
+  uint64_t data_size_;
+  Buffer<char> window_;  // Read ahead, since sequences are mostly read in order.
+  uint64_t window_offset_ = 0;
+};
+
+/// Nothing if the dataset has no manifest. Throws an Error for one that cannot be read.
+std::optional<Manifest> read_manifest(const std::string& prefix);
+
+}  // namespace tokmill

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string_view>
+
+namespace tokmill {
+
+class Decompressor {
+ public:
+  Decompressor() = default;
+  Decompressor(const Decompressor&) = delete;
+  Decompressor& operator=(const Decompressor&) = delete;
+  virtual ~Decompressor() = default;
+
+  /// Takes from the front of `input` and writes to the front of `room`, shortening both. Returns
+  /// whether a frame has just ended, so that the data may end or another frame follow.
+  virtual bool decode(std::string_view& input, std::span<char>& room) = 0;
+};
+
+struct Codec {
+  std::string_view name;
+  bool (*has_magic)(std::string_view head);
+  std::unique_ptr<Decompressor> (*make_decoder)();
+};
+
+/// The codec whose magic bytes start `head`, or null.
+const Codec* find_codec(std::string_view head);
+
+}  // namespace tokmill

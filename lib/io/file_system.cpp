@@ -1,0 +1,65 @@
+#include "lib/io/file_system.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+
+#include "lib/io/file.hpp"
+
+namespace tokmill {
+namespace {
+
+class RealFile final : public OutputFile {
+ public:
+  explicit RealFile(const std::string& path) : file_(path, O_RDWR | O_CREAT | O_NOFOLLOW) {}
+
+  void write_at(uint64_t offset, std::string_view bytes) override {
+    file_.write_at(offset, bytes);
+    // Starting the disk on earlier stretches now leaves sync() little to wait for.
+    constexpr uint64_t kStretch = uint64_t{32} << 20;
+    const uint64_t stretch = (offset + bytes.size()) / kStretch;
+    if (stretch > offset / kStretch && stretch >= 2) {
+      sync_file_range(file_.descriptor(), off_t((stretch - 2) * kStretch), kStretch,
+                      SYNC_FILE_RANGE_WRITE);
+    }
+  }
+  void read_at(uint64_t offset, std::span<char> to) override { file_.read_at(offset, to); }
+  void truncate(uint64_t size) override {
+    if (ftruncate(file_.descriptor(), off_t(size)) != 0) throw_errno(file_.name(), "resize");
+  }
+  void sync() override {
+    if (fdatasync(file_.descriptor()) != 0) throw_errno(file_.name(), "write to disk");
+  }
+
+ private:
+  File file_;
+};
+
+class RealFileSystem final : public FileSystem {
+ public:
+  std::unique_ptr<OutputFile> open(const std::string& path) override {
+    return std::make_unique<RealFile>(path);
+  }
+  void rename(const std::string& from, const std::string& to) override {
+    if (std::rename(from.c_str(), to.c_str()) != 0) throw_errno(to, "put in place");
+  }
+  void remove(const std::string& path) override {
+    if (unlink(path.c_str()) != 0 && errno != ENOENT) throw_errno(path, "remove");
+  }
+  void sync_folder(const std::string& path) override {
+    const File folder(path, O_RDONLY | O_DIRECTORY);
+    // Some network file systems have no such operation, and need none.
+    if (fsync(folder.descriptor()) != 0 && errno != EINVAL) throw_errno(path, "write to disk");
+  }
+};
+
+}  // namespace
+
+FileSystem& real_file_system() {
+  static RealFileSystem instance;
+  return instance;
+}
+
+}  // namespace tokmill

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace tokmill {
+
+/// A file being written. Calls for separate ranges are safe from several threads.
+class OutputFile {
+ public:
+  virtual ~OutputFile() = default;
+
+  virtual void write_at(uint64_t offset, std::string_view bytes) = 0;
+  virtual void read_at(uint64_t offset, std::span<char> to) = 0;
+  virtual void truncate(uint64_t size) = 0;
+  /// Returns once the contents would survive a power cut.
+  virtual void sync() = 0;
+};
+
+/// Every change that tokmill makes to an output folder, so that tests can make each one fail.
+/// Failures are Errors.
+class FileSystem {
+ public:
+  virtual ~FileSystem() = default;
+
+  /// Creates the file if need be. What it holds stays.
+  virtual std::unique_ptr<OutputFile> open(const std::string& path) = 0;
+  virtual void rename(const std::string& from, const std::string& to) = 0;
+  /// A file that is not there is no failure.
+  virtual void remove(const std::string& path) = 0;
+  /// Returns once the folder's renames and removals would survive a power cut.
+  virtual void sync_folder(const std::string& path) = 0;
+};
+
+FileSystem& real_file_system();
+
+}  // namespace tokmill

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "lib/io/file.hpp"
+
+namespace tokmill {
+
+/// Bytes that can only be read in order.
+class Stream {
+ public:
+  virtual ~Stream() = default;
+
+  /// Fills `to` unless the data ends first, and returns the bytes read. Data that is damaged or
+  /// cut short is an Error.
+  virtual size_t read(std::span<char> to) = 0;
+
+  /// How much of the underlying file has been read.
+  virtual uint64_t consumed() const = 0;
+};
+
+/// Whether a file that starts with these bytes is compressed. Sixteen are enough to tell.
+bool is_compressed(std::string_view head);
+
+/// The file's contents from where it stands, decompressed if their magic bytes say so.
+std::unique_ptr<Stream> open_stream(File file);
+
+}  // namespace tokmill

@@ -1,0 +1,62 @@
+#include "lib/match/matcher.hpp"
+
+#include "formats/base/error.hpp"
+#include "formats/base/utf8.hpp"
+#include "lib/match/regex.hpp"
+#include "lib/unicode/sets.hpp"
+
+namespace tokmill {
+namespace {
+
+class LiteralMatcher final : public Matcher {
+ public:
+  explicit LiteralMatcher(std::string literal) : literal_(std::move(literal)) {}
+
+  std::optional<Span> find(std::string_view text, uint32_t from) const override {
+    const size_t at = text.find(literal_, from);
+    if (at == std::string_view::npos) return std::nullopt;
+    return Span{uint32_t(at), uint32_t(at + literal_.size())};
+  }
+  bool may_involve(char32_t c) const override {
+    return literal_.empty() || literal_.find(utf8::Encoded(c).view()) != std::string::npos;
+  }
+  bool matches_characters() const override { return utf8::count(literal_) == 1; }
+
+ private:
+  std::string literal_;
+};
+
+class ClassMatcher final : public Matcher {
+ public:
+  explicit ClassMatcher(std::string_view name) : members_(unicode::ranges(name)) {}
+
+  std::optional<Span> find(std::string_view text, uint32_t from) const override {
+    while (from < text.size()) {
+      const auto [code, size] = utf8::decode(&text[from]);
+      if (members_.contains(code)) return Span{from, from + size};
+      from += size;
+    }
+    return std::nullopt;
+  }
+  bool may_involve(char32_t c) const override { return members_.contains(c); }
+  bool matches_characters() const override { return true; }
+
+ private:
+  unicode::Set members_;
+};
+
+}  // namespace
+
+std::unique_ptr<Matcher> make_matcher(const spec::Pattern& pattern) {
+  if (pattern.syntax == spec::Pattern::Syntax::kLiteral) {
+    return std::make_unique<LiteralMatcher>(pattern.text);
+  }
+  return with_place("the regex " + quote(pattern.text), [&] { return compile_regex(pattern); });
+}
+
+std::unique_ptr<Matcher> make_matcher(spec::CharClass characters) {
+  constexpr std::string_view kTableNames[] = {"\\s", "punctuation", "numeric", "word"};
+  return std::make_unique<ClassMatcher>(kTableNames[size_t(characters)]);
+}
+
+}  // namespace tokmill

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace tokmill {
+
+/// An immutable set of byte strings with a value each, for finding those that start a text.
+/// It is a double array: the child of a node by a byte is the unit at `base + byte`, provided that
+/// this unit names the node as its parent.
+class Trie {
+ public:
+  static constexpr uint32_t kNone = 0xFFFFFFFF;
+
+  struct Entry {
+    std::string_view key;
+    uint32_t value;
+  };
+  struct Match {
+    uint32_t value = kNone;
+    size_t size = 0;
+  };
+
+  /// Empty keys are left out. Of equal keys, the highest value stays.
+  explicit Trie(std::vector<Entry> entries = {});
+
+  /// Calls `visit(match)` for each key that starts `text`, shortest first.
+  template <typename Visit>
+  void for_each_prefix(std::string_view text, Visit&& visit) const {
+    const Unit* units = units_.data();
+    uint32_t node = 0;
+    for (size_t size = 1; size <= text.size(); ++size) {
+      const uint32_t child = units[node].base + uint8_t(text[size - 1]);
+      if (units[child].parent != node) return;
+      node = child;
+      if (units[node].value != kNone) visit(Match{units[node].value, size});
+    }
+  }
+
+  /// The longest key that starts `text`. Its size is 0 if there is none.
+  Match longest_prefix(std::string_view text) const {
+    Match longest;
+    for_each_prefix(text, [&](Match match) { longest = match; });
+    return longest;
+  }
+
+ private:
+  struct Unit {
+    uint32_t base = 0;
+    uint32_t parent = kNone;
+    uint32_t value = kNone;
+  };
+
+  uint32_t find_base(std::span<const uint8_t> labels, size_t& first_free);
+
+  std::vector<Unit> units_;  // Always 256 units past the highest base.
+};
+
+}  // namespace tokmill

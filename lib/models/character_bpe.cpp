@@ -1,0 +1,166 @@
+#include <array>
+
+#include "formats/base/error.hpp"
+#include "formats/base/utf8.hpp"
+#include "formats/tokenizer/spelling.hpp"
+#include "lib/models/bpe.hpp"
+#include "lib/models/merging.hpp"
+#include "lib/models/pair_filter.hpp"
+
+namespace tokmill {
+namespace {
+
+class CharacterBpe final : public Model {
+ public:
+  CharacterBpe(const spec::Bpe& bpe, const Vocabulary& vocabulary)
+      : vocabulary_(vocabulary),
+        merges_(bpe.merges),
+        prefix_(bpe.continuing_prefix),
+        suffix_(bpe.end_suffix),
+        unknown_(bpe.unknown),
+        fuse_unknown_(bpe.fuse_unknown),
+        ignore_merges_(bpe.ignore_merges) {
+    for (unsigned byte = 0; byte < 256; ++byte) {
+      byte_ids_[byte] = bpe.byte_fallback ? vocabulary.find(byte_token(uint8_t(byte))) : kNoToken;
+    }
+    index_characters(bpe.never_matched);
+    index_joins(bpe.merges);
+  }
+
+  void encode(std::string_view piece, Tokens out, ModelScratch& scratch) const override {
+    if (const TokenId whole = ignore_merges_ ? vocabulary_.find(piece) : kNoToken;
+        whole != kNoToken) {
+      return out.add(whole, {0, uint32_t(piece.size())});
+    }
+    split_into_atoms(piece, out.spans != nullptr, scratch);
+    Buffer<TokenId>& atoms = scratch.symbols;
+    Buffer<uint32_t>& starts = scratch.starts;
+    starts.clear();
+    if (atoms.size() > kShortPiece) {
+      merge_long<TokenId>(merges_, atoms, nullptr, out.ids, starts);
+    } else if (!atoms.empty()) {
+      const auto first_merge = [&](size_t i) { return merges_.find(atoms[i], atoms[i + 1]); };
+      uint64_t alive = merge_short(merges_, atoms.data(), atoms.size(), first_merge);
+      for (; alive != 0; alive &= alive - 1) {
+        starts.push_back(uint32_t(std::countr_zero(alive)));
+        out.ids.push_back(atoms[starts.back()]);
+      }
+    }
+    starts.push_back(uint32_t(atoms.size()));
+    for (size_t i = 1; out.spans != nullptr && i < starts.size(); ++i) {
+      out.spans->push_back({scratch.positions[starts[i - 1]], scratch.positions[starts[i]]});
+    }
+  }
+
+  bool can_cut(Seam seam) const override {
+    if (!cuttable_) return false;
+    const bool left_known = character_id(seam.left) != kNoToken;
+    const bool right_known = character_id(seam.right) != kNoToken;
+    if (left_known && right_known) return !joins_.may_contain(seam.left, seam.right);
+    const bool all_bytes =
+        std::find(byte_ids_.begin(), byte_ids_.end(), kNoToken) == byte_ids_.end();
+    const bool no_bytes = std::count(byte_ids_.begin(), byte_ids_.end(), kNoToken) == 256;
+    // Unknown characters may fuse with each other, or vanish and let their neighbours meet.
+    return all_bytes || (no_bytes && !unknown_.empty() && (left_known || right_known));
+  }
+
+ private:
+  TokenId character_id(char32_t c) const {
+    return c < by_character_.size() ? by_character_[c] : kNoToken;
+  }
+
+  void index_characters(std::span<const TokenId> never_matched) {
+    std::vector<bool> excluded(vocabulary_.id_end());
+    for (const TokenId id : never_matched) excluded[id] = true;
+    vocabulary_.for_each([&](std::string_view token, TokenId id) {
+      if (token.empty() || excluded[id] || utf8::decode(token.data()).size != token.size()) return;
+      const char32_t c = utf8::first(token);
+      if (c >= by_character_.size()) by_character_.resize(c + 1, kNoToken);
+      by_character_[c] = id;
+    });
+  }
+
+  /// Notes the characters that some merge puts side by side.
+  void index_joins(std::span<const spec::Merge> merges) {
+    cuttable_ =
+        prefix_.empty() && suffix_.empty() && !ignore_merges_ && vocabulary_.ids_are_unique();
+    if (!cuttable_) return;
+    const TokenId unknown = vocabulary_.find(unknown_);
+    for (const spec::Merge& merge : merges) {
+      const std::string_view left = vocabulary_.token(merge.left);
+      const std::string_view right = vocabulary_.token(merge.right);
+      // Such a token does not spell the characters that it stands for.
+      if (left.empty() || right.empty() || merge.left == unknown || merge.right == unknown ||
+          parse_byte_token(left) || parse_byte_token(right)) {
+        cuttable_ = false;
+        return;
+      }
+      joins_.add(utf8::last(left), utf8::first(right));
+    }
+  }
+
+  /// Fills `scratch.symbols`, and with `place_them` also `scratch.positions`: where each atom
+  /// starts and the last ends. As in the reference, characters that vanish are not counted.
+  void split_into_atoms(std::string_view piece, bool place_them, ModelScratch& scratch) const {
+    scratch.symbols.clear();
+    scratch.positions.clear();
+    scratch.positions.push_back(0);
+    const auto add = [&](TokenId id, size_t size) {
+      scratch.symbols.push_back(id);
+      if (place_them) scratch.positions.push_back(scratch.positions.back() + uint32_t(size));
+    };
+    size_t unknown_size = 0;
+    const auto end_unknown = [&] {
+      if (unknown_size > 0) add(unknown_id(), std::exchange(unknown_size, 0));
+    };
+    utf8::for_each(piece, [&](char32_t c, std::string_view character) {
+      std::string_view spelling = character;
+      const bool prefixed = !prefix_.empty() && character.begin() != piece.begin();
+      const bool suffixed = !suffix_.empty() && character.end() == piece.end();
+      if (prefixed || suffixed) {
+        scratch.text.assign(prefixed ? prefix_ : "")
+            .append(character)
+            .append(suffixed ? suffix_ : "");
+        spelling = scratch.text;
+      }
+      const TokenId id = prefixed || suffixed ? vocabulary_.find(spelling) : character_id(c);
+      const auto has_token = [&](char byte) { return byte_ids_[uint8_t(byte)] != kNoToken; };
+      if (id != kNoToken) {
+        end_unknown();
+        add(id, character.size());
+      } else if (std::all_of(spelling.begin(), spelling.end(), has_token)) {
+        for (const char byte : spelling) add(byte_ids_[uint8_t(byte)], 1);
+      } else if (!unknown_.empty()) {
+        if (!fuse_unknown_) end_unknown();
+        unknown_size += character.size();
+      }
+    });
+    end_unknown();
+  }
+
+  TokenId unknown_id() const {
+    const TokenId id = vocabulary_.find(unknown_);
+    if (id != kNoToken) return id;
+    throw Error("the text needs the unknown token {}, which the vocabulary lacks", quote(unknown_));
+  }
+
+  const Vocabulary& vocabulary_;
+  MergeTable merges_;
+  std::string prefix_;
+  std::string suffix_;
+  std::string unknown_;
+  bool fuse_unknown_;
+  bool ignore_merges_;
+  std::array<TokenId, 256> byte_ids_{};
+  std::vector<TokenId> by_character_;
+  PairFilter joins_;
+  bool cuttable_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Model> make_character_bpe(const spec::Bpe& bpe, const Vocabulary& vocabulary) {
+  return std::make_unique<CharacterBpe>(bpe, vocabulary);
+}
+
+}  // namespace tokmill

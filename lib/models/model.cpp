@@ -1,0 +1,53 @@
+#include "lib/models/model.hpp"
+
+#include "formats/base/strings.hpp"
+#include "formats/tokenizer/spelling.hpp"
+#include "lib/models/bpe.hpp"
+#include "lib/models/unigram.hpp"
+#include "lib/models/words.hpp"
+
+namespace tokmill {
+namespace {
+
+class BytesModel final : public Model {
+ public:
+  void encode(std::string_view piece, Tokens out, ModelScratch& /*scratch*/) const override {
+    const auto* bytes = reinterpret_cast<const uint8_t*>(piece.data());
+    out.ids.set_end(std::copy_n(bytes, piece.size(), out.ids.room_for(piece.size())));
+    for (uint32_t i = 0; out.spans != nullptr && i < piece.size(); ++i)
+      out.spans->push_back({i, i + 1});
+  }
+  bool can_cut(Seam /*seam*/) const override { return true; }
+};
+
+}  // namespace
+
+bool takes_raw_bytes(const spec::Model& model, const Vocabulary& vocabulary) {
+  const auto* bpe = std::get_if<spec::Bpe>(&model);
+  if (bpe == nullptr || !bpe->continuing_prefix.empty() || !bpe->end_suffix.empty()) return false;
+  for (unsigned byte = 0; byte < 256; ++byte) {
+    if (vocabulary.find(alphabet_char(uint8_t(byte))) == kNoToken) return false;
+  }
+  return true;
+}
+
+std::unique_ptr<Model> make_model(const spec::Model& model, const Vocabulary& vocabulary,
+                                  bool raw_bytes) {
+  return std::visit(
+      Overloaded{
+          [&](const spec::Bpe& bpe) {
+            return raw_bytes ? make_byte_bpe(bpe, vocabulary) : make_character_bpe(bpe, vocabulary);
+          },
+          [&](const spec::Unigram& unigram) -> std::unique_ptr<Model> {
+            if (unigram.running_float_score)
+              return std::make_unique<RunningUnigram>(unigram, vocabulary);
+            return std::make_unique<Unigram>(unigram, vocabulary);
+          },
+          [&](const spec::WordPiece& pieces) { return make_wordpiece(pieces, vocabulary); },
+          [&](const spec::WordLevel& words) { return make_word_level(words, vocabulary); },
+          [](spec::Bytes) -> std::unique_ptr<Model> { return std::make_unique<BytesModel>(); },
+      },
+      model);
+}
+
+}  // namespace tokmill

@@ -1,0 +1,147 @@
+// SentencePiece's normalization, in the library's own form and in Hugging Face's.
+
+#include "formats/base/utf8.hpp"
+#include "formats/tokenizer/spelling.hpp"
+#include "lib/match/trie.hpp"
+#include "lib/normalize/charsmap.hpp"
+#include "lib/normalize/steps.hpp"
+#include "lib/unicode/graphemes.hpp"
+
+namespace tokmill {
+namespace {
+
+/// A short grapheme gives way, whole, to the shortest rule that starts it. Any other is mapped a
+/// character at a time.
+class PrecompiledStep final : public NormalizerStep {
+ public:
+  explicit PrecompiledStep(std::string_view blob) : map_(blob) {
+    for (const auto [first, last] : unicode::ranges("GCB=Prepend")) {
+      for (char32_t c = first; c <= last; ++c) {
+        swallows_next_ |= map_.shortest(utf8::Encoded(c).view()).size > 0;
+      }
+    }
+  }
+
+  Text apply(Text text, Start /*start*/, TextBuffer& room) const override {
+    constexpr size_t kShortGrapheme = 5;
+    Rewriter out(text, room);
+    const auto substitute = [&](std::string_view source) {
+      const Charsmap::Rule rule = map_.shortest(source);
+      if (rule.size == 0) return false;
+      // The reference loses track of what it removes from the very start, and its offsets lag.
+      if (out.size() > 0 || !rule.replacement.empty())
+        out.replace(utf8::count(source), rule.replacement);
+      return true;
+    };
+    for (std::string_view rest = text.bytes; !rest.empty();) {
+      const bool ascii_pair = rest[0] != '\r' && ((rest[0] | rest.data()[1]) & 0x80) == 0;
+      const std::string_view grapheme =
+          rest.substr(0, ascii_pair ? 1 : unicode::grapheme_size(rest));
+      rest.remove_prefix(grapheme.size());
+      const bool several = grapheme.size() > utf8::decode(grapheme.data()).size;
+      if (several && grapheme.size() <= kShortGrapheme && substitute(grapheme)) continue;
+      utf8::for_each(grapheme, [&](char32_t, std::string_view character) {
+        if (!substitute(character)) out.keep(character);
+      });
+    }
+    return out.text();
+  }
+
+  bool carry(Seam seam, std::vector<Seam>& out) const override {
+    const auto mapped = map_.carry(seam);
+    if (!mapped || swallows_next_) return false;
+    out.push_back(*mapped);
+    return unicode::graphemes_part_between(seam.left, seam.right);
+  }
+
+ private:
+  Charsmap map_;
+  bool swallows_next_ = false;  // A rule may take the character after its own with it.
+};
+
+class SentencePieceStep final : public NormalizerStep {
+ public:
+  explicit SentencePieceStep(const spec::SentencePieceRules& rules)
+      : rules_(rules), map_(rules.charsmap), space_(rules.escape_whitespace ? kSpaceMarker : " ") {
+    std::vector<Trie::Entry> symbols;
+    for (const std::string& symbol : rules.protected_symbols) {
+      symbols.push_back({symbol, 0});
+      // A symbol that the map would leave alone anyway cannot upset a seam.
+      bool inert = symbol.find(' ') == std::string::npos;
+      utf8::for_each(symbol, [&](char32_t c, std::string_view) {
+        const auto mapped = map_.carry({c, c});
+        inert &= mapped && mapped->left == c && mapped->right == c;
+      });
+      if (!inert) utf8::for_each(symbol, [&](char32_t c, std::string_view) { in_symbols_.add(c); });
+    }
+    symbols_ = Trie(std::move(symbols));
+  }
+
+  Text apply(Text text, Start start, TextBuffer& room) const override {
+    const bool squeeze = rules_.remove_extra_whitespace;
+    const bool begins = start != Start::kContinued;
+    Rewriter out(text, room);
+    size_t at = 0;
+    while (begins && squeeze && at < text.bytes.size()) {
+      const Charsmap::Rule rule = next(text.bytes.substr(at));
+      if (rule.replacement != " ") break;
+      at += rule.size;
+    }
+    if (at == text.bytes.size()) return out.text();
+    out.seek(at);
+    if (begins && rules_.add_dummy_prefix && !rules_.whitespace_as_suffix) out.prepend(space_);
+
+    for (bool after_space = begins && squeeze; at < text.bytes.size();) {
+      auto [size, mapped] = next(text.bytes.substr(at));
+      while (after_space && mapped.starts_with(' ')) mapped.remove_prefix(1);
+      if (!mapped.empty()) after_space = squeeze && mapped.ends_with(' ');
+      const size_t written = out.size();
+      for (const char& byte : mapped)
+        out.prepend(byte == ' ' ? space_ : std::string_view(&byte, 1));
+      out.seek(at += size);
+      for (size_t i = written; text.origins != nullptr && i < out.size(); ++i) {
+        room.origins[i].end = text.origins[at - 1].end;
+      }
+    }
+    while (squeeze && view(room.bytes).ends_with(space_)) out.unwrite(space_.size());
+    if (rules_.add_dummy_prefix && rules_.whitespace_as_suffix) out.insert(space_);
+    return out.text();
+  }
+
+  bool carry(Seam seam, std::vector<Seam>& out) const override {
+    if (rules_.add_dummy_prefix && rules_.whitespace_as_suffix) return false;
+    if (in_symbols_.contains(seam.left) || in_symbols_.contains(seam.right)) return false;
+    const auto mapped = map_.carry(seam);
+    if (!mapped) return false;
+    const char32_t space = utf8::first(space_);
+    const auto escaped = [&](char32_t c) { return c == ' ' ? space : c; };
+    out.push_back({escaped(mapped->left), escaped(mapped->right)});
+    return !rules_.remove_extra_whitespace || escaped(mapped->left) != space;
+  }
+
+ private:
+  Charsmap::Rule next(std::string_view text) const {
+    if (const size_t size = symbols_.longest_prefix(text).size) return {size, text.substr(0, size)};
+    if (const Charsmap::Rule rule = map_.longest(text); rule.size > 0) return rule;
+    const size_t size = utf8::decode(text.data()).size;
+    return {size, text.substr(0, size)};
+  }
+
+  spec::SentencePieceRules rules_;
+  Charsmap map_;
+  std::string_view space_;
+  Trie symbols_;
+  unicode::Set in_symbols_;
+};
+
+}  // namespace
+
+std::unique_ptr<NormalizerStep> make_step(const spec::Precompiled& precompiled) {
+  return std::make_unique<PrecompiledStep>(precompiled.charsmap);
+}
+
+std::unique_ptr<NormalizerStep> make_step(const spec::SentencePieceRules& rules) {
+  return std::make_unique<SentencePieceStep>(rules);
+}
+
+}  // namespace tokmill

@@ -1,0 +1,202 @@
+#include "lib/pipeline/corpus_job.hpp"
+
+#include <condition_variable>
+#include <map>
+#include <mutex>
+#include <thread>
+
+#include "lib/corpus/records.hpp"
+#include "lib/pipeline/ledger.hpp"
+
+namespace tokmill {
+namespace {
+
+/// A batch's place in input order: its shard, and its share of that.
+using Position = std::pair<uint64_t, size_t>;
+
+/// A batch from when a worker takes it until it is written.
+struct Slot {
+  DocumentBatch batch;
+  std::unique_ptr<BatchResult> result;
+  std::exception_ptr error;  // Waits its turn, like any result.
+};
+
+/// All workers run one loop. Each commits the next batch in order if that is ready, or else takes
+/// the earliest work there is. A worker holds a slot before it takes work, and the slot that a
+/// commit frees goes to the earliest work, so the next batch in order always has one.
+class Pool {
+ public:
+  Pool(const CorpusJob& job, const InputOptions& options, std::span<const Input> inputs,
+       const RunOptions& run)
+      : job_(job),
+        options_(options),
+        source_(options, inputs),
+        ledger_(options, inputs, run),
+        slots_(2 * size_t{run.threads} + 1) {
+    for (Slot& slot : slots_) free_slots_.push_back(&slot);
+  }
+
+  CorpusCounts run(unsigned threads) {
+    {
+      std::vector<std::jthread> others;
+      guard([&] {
+        for (unsigned i = 1; i < threads; ++i)
+          others.emplace_back([this] { guard([this] { work(); }); });
+        work();
+      });
+    }
+    if (failure_) std::rethrow_exception(failure_);
+    return ledger_.counts();
+  }
+
+ private:
+  using Lock = std::unique_lock<std::mutex>;
+
+  struct Thread {
+    std::unique_ptr<CorpusWorker> worker;
+    RecordReader reader;
+    std::shared_ptr<Shard> shard;
+  };
+  struct Share {
+    DocumentBatch batch;
+    std::shared_ptr<Shard> shard;
+  };
+
+  template <typename Work>
+  void guard(Work work) {
+    try {
+      work();
+    } catch (...) {
+      const Lock lock(mutex_);
+      if (!failure_) failure_ = std::current_exception();
+      changed_.notify_all();
+    }
+  }
+
+  /// Runs `work` without the lock, and keeps its failure for the slot's turn.
+  template <typename Work>
+  static void attempt(Lock& lock, Slot& slot, Work work) {
+    if (slot.error) return;
+    lock.unlock();
+    try {
+      work();
+    } catch (...) {
+      slot.error = std::current_exception();
+    }
+    lock.lock();
+  }
+
+  void work() {
+    Thread self{job_.make_worker(), RecordReader(options_), nullptr};
+    Lock lock(mutex_);
+    while (!failure_ && !(exhausted_ && next_commit_.first == next_shard_)) {
+      if (!committing_ && done_.contains(next_commit_)) {
+        commit(lock);
+      } else if (!free_slots_.empty() && !shares_.empty()) {
+        take_share(lock, self);
+      } else if (!free_slots_.empty() && !claiming_ && !exhausted_) {
+        take_shard(lock, self);
+      } else {
+        changed_.wait(lock);
+      }
+    }
+  }
+
+  Slot& take_slot() {
+    Slot& slot = *free_slots_.back();
+    free_slots_.pop_back();
+    if (slot.result == nullptr) slot.result = job_.make_result();
+    return slot;
+  }
+
+  void take_shard(Lock& lock, Thread& self) {
+    Slot& slot = take_slot();
+    Cutter* cutter = self.worker->cutter();
+    if (self.shard == nullptr) self.shard = std::make_shared<Shard>();
+    bool found = false;
+    claiming_ = true;
+    attempt(lock, slot, [&] { found = source_.next(*self.shard, cutter); });
+    claiming_ = false;
+    exhausted_ = !found;
+    changed_.notify_all();
+    if (!found && !slot.error) return free_slots_.push_back(&slot);
+
+    const uint64_t number = next_shard_++;
+    std::vector<DocumentBatch> others;
+    attempt(lock, slot, [&] {
+      source_.load(*self.shard, cutter);
+      self.reader.read(*self.shard, slot.batch);
+      others = divide(slot.batch, options_.shard_size, cutter);
+    });
+    // A shard that is shared lives until its last batch is done, and is not reused.
+    std::shared_ptr<Shard> shared = others.empty() ? nullptr : std::exchange(self.shard, nullptr);
+    for (size_t i = 0; i < others.size(); ++i)
+      shares_[{number, i + 1}] = {std::move(others[i]), shared};
+    if (shared != nullptr) changed_.notify_all();
+    process(lock, self, slot, {number, 0}, std::move(shared));
+  }
+
+  void take_share(Lock& lock, Thread& self) {
+    Slot& slot = take_slot();
+    auto node = shares_.extract(shares_.begin());
+    slot.batch = std::move(node.mapped().batch);
+    process(lock, self, slot, node.key(), std::move(node.mapped().shard));
+  }
+
+  void process(Lock& lock, Thread& self, Slot& slot, Position position,
+               std::shared_ptr<Shard> shared) {
+    attempt(lock, slot, [&] {
+      self.worker->process(slot.batch, *slot.result);
+      shared.reset();
+    });
+    done_[position] = &slot;
+  }
+
+  void commit(Lock& lock) {
+    Slot& slot = *done_.extract(next_commit_).mapped();
+    committing_ = true;
+    attempt(lock, slot, [&] {
+      ledger_.record(slot.batch);
+      slot.result->commit(slot.batch);
+    });
+    if (!slot.error) {
+      committing_ = false;
+      ++next_commit_.second;
+      if (slot.batch.ends_shard) next_commit_ = {next_commit_.first + 1, 0};
+      changed_.notify_all();
+    }
+    attempt(lock, slot, [&] { slot.result->finish(); });
+    if (slot.error && !failure_) failure_ = slot.error;
+    free_slots_.push_back(&slot);
+    changed_.notify_all();
+  }
+
+  const CorpusJob& job_;
+  const InputOptions& options_;
+  ShardSource source_;
+  Ledger ledger_;
+  std::vector<Slot> slots_;
+
+  std::mutex mutex_;  // Guards all below.
+  std::condition_variable changed_;
+  std::vector<Slot*> free_slots_;
+  std::map<Position, Share> shares_;
+  std::map<Position, Slot*> done_;
+  uint64_t next_shard_ = 0;
+  Position next_commit_{0, 0};
+  bool claiming_ = false;
+  bool committing_ = false;
+  bool exhausted_ = false;
+  std::exception_ptr failure_;
+};
+
+}  // namespace
+
+CorpusCounts run_corpus_job(const CorpusJob& job, const InputOptions& options,
+                            std::span<const Input> inputs, const RunOptions& run) {
+  const CorpusCounts counts = Pool(job, options, inputs, run).run(run.threads);
+  for (const Input& input : inputs) check_unchanged(input);
+  return counts;
+}
+
+}  // namespace tokmill

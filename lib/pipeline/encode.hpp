@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "lib/pipeline/tokenize.hpp"
+
+namespace tokmill {
+
+struct EncodeOptions {
+  InputOptions input;
+  TokenOptions tokens;
+  std::string prefix;
+  IndexFormat format = IndexFormat::kMegatron;
+  std::optional<IdType> type;
+  bool offsets = false;
+  bool force = false;
+};
+
+struct EncodeResult {
+  Manifest manifest;
+  bool up_to_date = false;  ///< Nothing was written, and the manifest is the earlier run's.
+};
+
+/// The main job: text to a dataset and its manifest. On any failure an earlier dataset at the
+/// prefix stays whole, or is left without its index.
+EncodeResult encode(const EncodeOptions& options, const RunOptions& run,
+                    FileSystem& file_system = real_file_system());
+
+}  // namespace tokmill

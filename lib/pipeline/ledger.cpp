@@ -1,0 +1,51 @@
+#include "lib/pipeline/ledger.hpp"
+
+#include "formats/base/error.hpp"
+
+namespace tokmill {
+
+Ledger::Ledger(const InputOptions& options, std::span<const Input> inputs, const RunOptions& run)
+    : options_(options), inputs_(inputs), run_(run) {
+  if (std::all_of(inputs.begin(), inputs.end(),
+                  [](auto& input) { return input.status.is_regular; })) {
+    for (const Input& input : inputs) total_size_ += input.status.size;
+  }
+}
+
+void Ledger::record(const DocumentBatch& batch) {
+  if (batch.input != input_) lines_ = 0;
+  input_ = batch.input;
+  auto fault = batch.faults.begin();
+  for (size_t i = 0;
+       i < batch.parts.size() && (fault != batch.faults.end() || document_ != State::kSound); ++i) {
+    for (; fault != batch.faults.end() && fault->part == i; ++fault) {
+      if (fault->fatal || options_.on_error == OnError::kFail) {
+        throw Error("{}:{}: {}{}", inputs_[input_].name(), lines_ + fault->line + 1, fault->cause,
+                    fault->fatal ? "" : " (--on-error skip leaves such records out)");
+      }
+      record_fault(*fault, batch.parts[i].broken);
+    }
+    if (batch.parts[i].ends_document) document_ = State::kSound;
+  }
+  lines_ += batch.lines;
+  counts_.bytes += batch.size;
+  counts_.empty_documents += batch.empty_documents;
+  done_size_ += batch.raw_size;
+  if (run_.on_progress) run_.on_progress(done_size_, total_size_);
+}
+
+void Ledger::record_fault(const Fault& fault, bool broken) {
+  const State state = broken ? State::kBroken : State::kRepaired;
+  if (state <= document_) return;
+  counts_.repaired_records -= document_ == State::kRepaired;
+  ++(broken ? counts_.skipped_records : counts_.repaired_records);
+  document_ = state;
+  constexpr uint64_t kMostWarnings = 5;
+  const uint64_t seen = counts_.skipped_records + counts_.repaired_records;
+  if (seen > kMostWarnings) return;
+  run_.warn(fmt::format("{}:{}: {}: {}{}", inputs_[input_].name(), lines_ + fault.line + 1,
+                        broken ? "skipped" : "repaired", fault.cause,
+                        seen == kMostWarnings ? " (later ones are only counted)" : ""));
+}
+
+}  // namespace tokmill

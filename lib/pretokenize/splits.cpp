@@ -1,0 +1,132 @@
+// The steps that only divide pieces.
+
+#include "formats/base/utf8.hpp"
+#include "lib/pretokenize/steps.hpp"
+
+namespace tokmill {
+namespace {
+
+using spec::Delimiters;
+
+class SplitStep final : public PreTokenizerStep {
+ public:
+  explicit SplitStep(const spec::Split& split)
+      : matcher_(std::visit([](const auto& what) { return make_matcher(what); }, split.matcher)),
+        delimiters_(split.delimiters),
+        invert_(split.invert) {}
+
+  void apply(Pieces& pieces, std::vector<Span>& out, TextBuffer& /*room*/) const override {
+    for (const Span piece : pieces.spans) split(pieces.text.bytes, piece, out);
+    std::erase_if(out, [](Span span) { return span.size() == 0; });
+    const bool first_is_gone = !out.empty() && out[0].begin != pieces.spans[0].begin;
+    if (first_is_gone && pieces.start == Start::kContinued) pieces.start = Start::kSegment;
+  }
+
+  bool carry(SplitSeam& seam) const override {
+    if (seam.state == SplitSeam::kClosed) return true;
+    const bool left = matcher_->may_involve(seam.seam.left);
+    const bool right = matcher_->may_involve(seam.seam.right);
+    if (invert_ || (!matcher_->matches_characters() && (left || right))) return false;
+    if (closes(left, right)) seam.state = SplitSeam::kClosed;
+    if (right && delimiters_ == Delimiters::kRemoved) seam.state = SplitSeam::kDropped;
+    return true;
+  }
+
+  bool backtracks() const override { return matcher_->backtracks(); }
+
+ private:
+  /// Whether a piece ends between two neighbours, given which of them are delimiters.
+  bool closes(bool left, bool right) const {
+    switch (delimiters_) {
+      case Delimiters::kContiguous: return left != right;
+      case Delimiters::kMergedWithPrevious: return left;
+      case Delimiters::kMergedWithNext: return right;
+      default: return left || right;
+    }
+  }
+
+  void split(std::string_view text, Span piece, std::vector<Span>& out) const {
+    std::optional<bool> previous;  // Whether the part before was a delimiter.
+    const auto add = [&](Span part, bool delimiter) {
+      const bool joins =
+          previous && (delimiters_ == Delimiters::kContiguous
+                           ? *previous == delimiter
+                           : *previous != delimiter && !closes(*previous, delimiter));
+      previous = delimiter;
+      if (delimiter && delimiters_ == Delimiters::kRemoved) return;
+      if (!joins) out.push_back({piece.begin + part.begin, 0});
+      out.back().end = piece.begin + part.end;
+    };
+    uint32_t done = 0;
+    matcher_->for_each(slice(text, piece), [&](Span match) {
+      if (done < match.begin) add({done, match.begin}, invert_);
+      add(match, !invert_);
+      done = match.end;
+    });
+    if (done < piece.size()) add({done, piece.size()}, invert_);
+  }
+
+  std::unique_ptr<Matcher> matcher_;
+  Delimiters delimiters_;
+  bool invert_;
+};
+
+class KnownPatternStep final : public PreTokenizerStep {
+ public:
+  explicit KnownPatternStep(Scan scan) : scan_(scan) {}
+
+  void apply(Pieces& pieces, std::vector<Span>& out, TextBuffer& /*room*/) const override {
+    uint32_t ends[kScanRoom];
+    for (auto [at, end] : pieces.spans) {
+      while (at < end) {
+        for (const uint32_t next :
+             std::span(ends, scan_(pieces.text.bytes.data(), end, at, ends))) {
+          out.push_back({std::exchange(at, next), next});
+        }
+      }
+    }
+  }
+
+  bool carry(SplitSeam& seam) const override {
+    if (always_splits(seam.seam.left, seam.seam.right)) seam.state = SplitSeam::kClosed;
+    return seam.state == SplitSeam::kClosed;
+  }
+
+ private:
+  Scan scan_;
+};
+
+class FixedLengthStep final : public PreTokenizerStep {
+ public:
+  explicit FixedLengthStep(size_t characters) : characters_(characters) {}
+
+  void apply(Pieces& pieces, std::vector<Span>& out, TextBuffer& /*room*/) const override {
+    for (auto [at, end] : pieces.spans) {
+      for (size_t i = 0; at < end; ++i) {
+        if (i % characters_ == 0) out.push_back({at, at});
+        out.back().end = at += utf8::decode(&pieces.text.bytes[at]).size;
+      }
+    }
+  }
+
+  bool carry(SplitSeam& seam) const override { return seam.state == SplitSeam::kClosed; }
+
+ private:
+  size_t characters_;
+};
+
+}  // namespace
+
+std::unique_ptr<PreTokenizerStep> make_step(const spec::Split& split) {
+  return std::make_unique<SplitStep>(split);
+}
+
+std::unique_ptr<PreTokenizerStep> make_step(const spec::FixedLength& length) {
+  return std::make_unique<FixedLengthStep>(length.characters);
+}
+
+std::unique_ptr<PreTokenizerStep> make_step(Scan known_pattern) {
+  return std::make_unique<KnownPatternStep>(known_pattern);
+}
+
+}  // namespace tokmill

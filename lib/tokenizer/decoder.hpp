@@ -1,0 +1,26 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "formats/tokenizer/spec.hpp"
+#include "lib/match/matcher.hpp"
+
+namespace tokmill {
+
+/// Turns tokens back into text, each step rewriting the whole list. Immutable.
+class Decoder {
+ public:
+  explicit Decoder(std::vector<spec::Decoder> steps);
+
+  /// Appends valid UTF-8: bytes that spell no character become U+FFFD, as in the references.
+  void decode(std::span<const std::string_view> tokens, std::string& out) const;
+
+ private:
+  std::vector<spec::Decoder> steps_;
+  std::vector<std::unique_ptr<Matcher>> matchers_;  // By step; set for Replace.
+};
+
+}  // namespace tokmill

@@ -1,0 +1,73 @@
+#include "lib/tokenizer/plain_encoder.hpp"
+
+#include "formats/base/utf8.hpp"
+#include "lib/models/unigram.hpp"
+
+namespace tokmill {
+namespace {
+
+Span origin_of(Text text, Span bytes) {
+  const auto last = uint32_t(text.bytes.size() - 1);
+  return {text.origins[std::min(bytes.begin, last)].begin,
+          text.origins[std::min(bytes.end - 1, last)].end};
+}
+
+}  // namespace
+
+void PlainEncoder::encode(std::string_view text, Start start, Buffer<TokenId>& ids,
+                          Buffer<Offsets>* offsets) {
+  float running_score = 0;
+  const auto on_token = [&](const spec::AddedToken& token, Text matched) {
+    ids.push_back(token.id);
+    if (offsets == nullptr) return;
+    const Span whole{0, uint32_t(matched.bytes.size())};
+    offsets->push_back(whole.size() > 0 ? trim(origin_of(matched, whole), matched.bytes, start)
+                                        : Offsets{});
+  };
+  const auto on_pieces = [&](const Pieces& pieces) {
+    for (const Span span : pieces.spans) {
+      const Text piece = pieces.text.part(span);
+      spans_.clear();
+      const Tokens out{ids, offsets != nullptr ? &spans_ : nullptr};
+      if (const RunningUnigram* unigram = tokenizer_.running_unigram()) {
+        unigram->encode_exactly(piece.bytes, running_score, out, scratch_);
+      } else {
+        tokenizer_.model().encode(piece.bytes, out, scratch_);
+      }
+      const TokenId* id = ids.end() - spans_.size();
+      for (const Span bytes : spans_) {
+        offsets->push_back(trim(origin_of(piece, bytes), tokenizer_.token(*id++), start));
+      }
+    }
+  };
+  const size_t steps = tokenizer_.pre_tokenizer().step_count();
+  stages_.split_raw(
+      offsets != nullptr ? stages_.with_origins(text) : Text{text}, start,
+      [&](Text segment, Start at) { stages_.prepare(segment, at, steps, on_pieces, on_token); },
+      on_token);
+}
+
+/// Byte-level post-processors can leave a token's outer spaces out of its span.
+Offsets PlainEncoder::trim(Span span, std::string_view token, Start start) const {
+  const spec::Template& rules = tokenizer_.sequence_template();
+  if (!rules.trim_offsets) return {span, span};
+  constexpr char32_t kAlphabetSpace = 0x120;
+  uint32_t characters = 0;
+  uint32_t leading = 0;
+  uint32_t trailing = 0;
+  utf8::for_each(token, [&](char32_t c, std::string_view) {
+    const bool space = c == kAlphabetSpace || unicode::whitespace().contains(c);
+    leading += space && leading == characters;
+    trailing = space ? trailing + 1 : 0;
+    ++characters;
+  });
+  const auto without = [&](uint32_t front) {
+    const uint32_t begin = std::min(span.begin + front, span.end);
+    const bool too_short = span.end < trailing && start == Start::kDocument;
+    return Span{begin, too_short ? span.end : span.end - std::min(trailing, span.end - begin)};
+  };
+  const Span if_first = without(rules.keeps_first_space && leading == 1 ? 0 : leading);
+  return {span.begin == 0 && start == Start::kDocument ? if_first : without(leading), if_first};
+}
+
+}  // namespace tokmill

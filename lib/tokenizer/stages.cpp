@@ -1,0 +1,28 @@
+#include "lib/tokenizer/stages.hpp"
+
+#include "formats/base/error.hpp"
+#include "formats/base/utf8.hpp"
+
+namespace tokmill {
+
+Text Stages::with_origins(std::string_view text) {
+  origins_.resize(text.size());
+  uint32_t characters = 0;
+  for (size_t i = 0; i < text.size(); ++i) {
+    characters += !utf8::is_continuation(text[i]);
+    origins_[i] = {characters - 1, characters};
+  }
+  return {text, origins_.data()};
+}
+
+void Stages::count_special(const spec::AddedToken& token) {
+  if (special_ == SpecialTokens::kError) {
+    throw Error(
+        "the text spells the special token {}; pass --special-tokens text to keep it as text, "
+        "or match to encode it as that token",
+        quote(token.content));
+  }
+  ++special_matches_;
+}
+
+}  // namespace tokmill
