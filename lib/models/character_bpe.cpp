@@ -57,11 +57,7 @@ class CharacterBpe final : public Model {
     const bool left_known = character_id(seam.left) != kNoToken;
     const bool right_known = character_id(seam.right) != kNoToken;
     if (left_known && right_known) return !joins_.may_contain(seam.left, seam.right);
-    const bool all_bytes =
-        std::find(byte_ids_.begin(), byte_ids_.end(), kNoToken) == byte_ids_.end();
-    const bool no_bytes = std::count(byte_ids_.begin(), byte_ids_.end(), kNoToken) == 256;
-    // Unknown characters may fuse with each other, or vanish and let their neighbours meet.
-    return all_bytes || (no_bytes && !unknown_.empty() && (left_known || right_known));
+    return has_all_bytes_ || left_known || right_known;  // Two unknown characters may fuse.
   }
 
  private:
@@ -82,8 +78,12 @@ class CharacterBpe final : public Model {
 
   /// Notes the characters that some merge puts side by side.
   void index_joins(std::span<const spec::Merge> merges) {
-    cuttable_ =
-        prefix_.empty() && suffix_.empty() && !ignore_merges_ && vocabulary_.ids_are_unique();
+    const auto missing_bytes = std::count(byte_ids_.begin(), byte_ids_.end(), kNoToken);
+    has_all_bytes_ = missing_bytes == 0;
+    // Otherwise a character can vanish, or its bytes overtake an unknown token.
+    const bool keeps_order = has_all_bytes_ || (missing_bytes == 256 && !unknown_.empty());
+    cuttable_ = keeps_order && prefix_.empty() && suffix_.empty() && !ignore_merges_ &&
+                vocabulary_.ids_are_unique();
     if (!cuttable_) return;
     const TokenId unknown = vocabulary_.find(unknown_);
     for (const spec::Merge& merge : merges) {
@@ -154,6 +154,7 @@ class CharacterBpe final : public Model {
   std::array<TokenId, 256> byte_ids_{};
   std::vector<TokenId> by_character_;
   PairFilter joins_;
+  bool has_all_bytes_ = false;
   bool cuttable_ = false;
 };
 

@@ -25,12 +25,22 @@ class PrecompiledStep final : public NormalizerStep {
   Text apply(Text text, Start /*start*/, TextBuffer& room) const override {
     constexpr size_t kShortGrapheme = 5;
     Rewriter out(text, room);
+    std::string_view inserted;  // The last character written, if it stands for none of the source.
     const auto substitute = [&](std::string_view source) {
-      const Charsmap::Rule rule = map_.shortest(source);
-      if (rule.size == 0) return false;
-      // The reference loses track of what it removes from the very start, and its offsets lag.
-      if (out.size() > 0 || !rule.replacement.empty())
-        out.replace(utf8::count(source), rule.replacement);
+      auto [size, replacement] = map_.shortest(source);
+      const std::string_view inserted_before = std::exchange(inserted, {});
+      if (size == 0) return false;
+      const size_t characters = utf8::count(source);
+      if (utf8::count(replacement) > characters) {
+        inserted = replacement.substr(utf8::previous(replacement, replacement.size()));
+      } else if (replacement.empty()) {
+        // The reference books a removal to the last character written. If that was an insertion,
+        // it takes the removed one's origin. If there is none, all later offsets lag.
+        if (out.size() == 0) return true;
+        replacement = inserted_before;
+        out.unwrite(replacement.size());
+      }
+      out.replace(characters, replacement);
       return true;
     };
     for (std::string_view rest = text.bytes; !rest.empty();) {

@@ -59,6 +59,7 @@ std::optional<AddedTokens::Match> AddedTokens::find(std::string_view text, const
              ends_in(unicode::whitespace(), text.substr(0, span.begin))) {
         span.begin = uint32_t(utf8::previous(text, span.begin));
       }
+      if (span.size() == 0) continue;  // The token before has stripped all of it.
     }
     return Match{&token, span, uint32_t(at)};
   }

@@ -21,8 +21,7 @@ void PlainEncoder::encode(std::string_view text, Start start, Buffer<TokenId>& i
     ids.push_back(token.id);
     if (offsets == nullptr) return;
     const Span whole{0, uint32_t(matched.bytes.size())};
-    offsets->push_back(whole.size() > 0 ? trim(origin_of(matched, whole), matched.bytes, start)
-                                        : Offsets{});
+    offsets->push_back(trim(origin_of(matched, whole), matched.bytes, start));
   };
   const auto on_pieces = [&](const Pieces& pieces) {
     for (const Span span : pieces.spans) {

@@ -79,7 +79,6 @@ PRE_TOKENIZERS = {
     "delimiter": pre.CharDelimiterSplit("a"),
     "digits": pre.Digits(),
     "digits-individual": pre.Digits(individual_digits=True),
-    "unicode-scripts": pre.UnicodeScripts(),
     "fixed-length": pre.FixedLength(3),
     **{f"punctuation-{how}": pre.Punctuation(how) for how in BEHAVIOURS},
     **{f"split-{how}": pre.Split(" ", how) for how in BEHAVIOURS},

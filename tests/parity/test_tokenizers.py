@@ -95,7 +95,7 @@ def test_windows(comparison, samples, length, stride):
             encodings = reference.encode_batch(texts)
         finally:
             reference.no_truncation()
-        return [[part.ids for part in (e, *e.overflowing) if part.ids] for e in encodings]
+        return [[part.ids for part in (e, *e.overflowing)] for e in encodings]
 
     comparison.check(samples.of("cases") + samples.of("mixes")[:100], ours, theirs)
 

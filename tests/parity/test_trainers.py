@@ -22,7 +22,7 @@ def test_reader(trainer, pytestconfig, tmp_path):
     if python is None:
         pytest.skip(f"{trainer} is not installed; scripts/parity needs micromamba for that")
     # Only Megatron's index can tell of a document with no ids.
-    texts = [text for text in shared_cases() if text or trainer == "megatron"]
+    texts = list(shared_cases())
     texts += real_text(QUICK.real_bytes, QUICK.corpora)
 
     output = tmp_path / "read.json"
@@ -35,4 +35,4 @@ def test_reader(trainer, pytestconfig, tmp_path):
     for tokenizer, documents in zip(TOKENIZERS, json.loads(output.read_text()), strict=True):
         expected = Comparison(tokenizer).reference.encode(texts)
         for text, sequences, ids in zip(texts, documents, expected, strict=True):
-            assert sequences == ([ids] if ids else []), f"{tokenizer.name}: {text[:200]!a}"
+            assert sequences == [ids], f"{tokenizer.name}: {text[:200]!a}"

@@ -1,0 +1,81 @@
+#include <map>
+
+#include "formats/base/buffer.hpp"
+#include "formats/base/error.hpp"
+#include "lib/match/regex.hpp"
+#include "lib/match/trie.hpp"
+#include "lib/tokenizer/start_filter.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/random.hpp"
+
+using namespace tokmill;
+
+namespace {
+
+std::string random_bytes(test::Random& random, size_t size) {
+  std::string bytes;
+  while (bytes.size() < size) bytes += random.pick(std::string_view("ab\0\xFF", 4));
+  return bytes;
+}
+
+std::string matches(std::string_view regex, std::string_view text,
+                    spec::Pattern::Syntax syntax = spec::Pattern::Syntax::kOniguruma) {
+  std::string found;
+  make_matcher({syntax, std::string(regex)})->for_each(text, [&](Span match) {
+    found.append("[").append(slice(text, match)) += ']';
+  });
+  return found;
+}
+
+}  // namespace
+
+TEST_CASE("the trie and its start filter find what a plain search finds", "[match]") {
+  test::Random random(4);
+  for (int round = 0; round < 300; ++round) {
+    std::map<std::string, uint32_t> keys;
+    const size_t shortest = 1 + random.below(14);
+    for (size_t n = 1 + random.below(round % 10 == 0 ? 2000 : 5); n > 0; --n) {
+      keys[random_bytes(random, shortest + random.below(6))] = uint32_t(n);
+    }
+    std::vector<Trie::Entry> entries;
+    for (const auto& [key, value] : keys) entries.push_back({key, value});
+    const Trie trie(entries);
+    const StartFilter filter(entries);
+
+    Buffer<char> padded;
+    for (int i = 0; i < 20; ++i)
+      padded.append(random_bytes(random, random.below(9)) + std::string(random.pick(entries).key));
+    const std::string_view text = view(padded);
+    for (size_t at = 0, next_start = 0; at < text.size(); ++at) {
+      Trie::Match expected;
+      for (size_t size = 1; size <= 20 && at + size <= text.size(); ++size) {
+        const auto found = keys.find(std::string(text.substr(at, size)));
+        if (found != keys.end()) expected = {found->second, size};
+      }
+      REQUIRE(trie.longest_prefix(text.substr(at)).value == expected.value);
+      if (next_start < at || at == 0) next_start = filter.next(text, at);
+      if (expected.size > 0) REQUIRE(next_start == at);
+    }
+  }
+}
+
+TEST_CASE("regexes keep the meaning that their own engine gives them", "[match]") {
+  CHECK(matches(R"(\s+)", "a\u00A0\u3000b\x1C") == "[\u00A0\u3000]");
+  CHECK(matches(R"(\d+)", "1\u0663\u2460") == "[1\u0663]");
+  CHECK(matches(R"([\p{L}&&[^\p{Han}]]+)", "ab\u4E2Dc") == "[ab][c]");
+  CHECK(matches(R"(a$)", "a\nba") == "[a][a]");
+  CHECK(matches(R"(a$)", "a\nba", spec::Pattern::Syntax::kRust) == "[a]");
+  CHECK(matches(R"(\d{1,2}+)", "12345") == "[12345]");
+  CHECK(matches(R"(\d{1,2}+)", "12345", spec::Pattern::Syntax::kRust) == "[12][34][5]");
+  CHECK(matches(R"((?<=a)b|\bc)", "abb c ac") == "[b][c]");
+  CHECK(matches(R"((?i:ss))", "\u00DF") == "[\u00DF]");
+  CHECK(matches(R"(a*)", "baa\u00E9") == "[][aa][]");
+}
+
+TEST_CASE("a malformed or unknown regex is an error", "[match]") {
+  for (const char* regex :
+       {"(", ")", "[a", "a\\", "[z-a]", "\\p{Klingon}", "\\p{L", "\\x{110000}", "\\G", "*+"}) {
+    INFO(regex);
+    CHECK_THROWS_AS(matches(regex, ""), Error);
+  }
+}
