@@ -1,0 +1,19 @@
+"""Every test runs in an empty folder of its own, offline, with an empty Hugging Face cache."""
+
+import os
+
+import pytest
+
+pytest.register_assert_rewrite("cli")
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, monkeypatch):
+    work = tmp_path / "work"
+    work.mkdir()
+    monkeypatch.chdir(work)
+    for name in list(os.environ):
+        if name.startswith(("HF_", "XDG_", "TOKMILL_KERNEL")) or name.lower().endswith("_proxy"):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("HF_HOME", str(tmp_path / "hf"))
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")

@@ -1,0 +1,135 @@
+"""Bad records: the message, what stays on disk, and --on-error."""
+
+import gzip
+import resource
+
+import pytest
+
+from cli import (
+    UINT16,
+    build_dataset,
+    dataset_bytes,
+    documents,
+    encode,
+    error,
+    folder_contents,
+    jsonl,
+    manifest,
+    run,
+    write,
+)
+
+SHARDINGS = ["", "-j 3 --shard-size 1", "-j 2 --shard-size 16"]
+# A bad second line, and what its message must say.
+BAD_RECORDS = [
+    (b'{"text":', "JSON"),
+    (b'{"text":"a', "JSON"),
+    (b'{"text":"a"} x', "JSON"),
+    (b'{"text":"a","n":tru}', "JSON"),
+    (b'{"text":"a"}{"text":"b"}', "JSON"),
+    (rb'{"text":"a\ud800b"}', "lone surrogate"),
+    (b'{"text":"\x8e"}', "0x8e"),
+    (b'{"id":1,"body":"a"}', '"id", "body"'),
+    (b'{"id":1,"text":null}', '"id", "text"'),
+    (b'{"text":7}', "number"),
+    (b'{"text":["a",7]}', "text"),
+    (b'"a"', "object"),
+]
+
+
+def fail_over_a_dataset(arguments, **options):
+    """The error of an encode that must leave the output folder exactly as it was."""
+    run("encode - -t bytes -o data/out", stdin=b"earlier")
+    before = folder_contents("data")
+    message = error(f"encode {arguments} -o data/out", **options)
+    assert folder_contents("data") == before
+    return message
+
+
+@pytest.mark.parametrize(("record", "cause"), BAD_RECORDS)
+def test_bad_record(record, cause):
+    write("in.jsonl", jsonl("x") + record + b"\n" + jsonl("y"))
+    message = fail_over_a_dataset("in.jsonl -t bytes")
+    assert "in.jsonl:2:" in message
+    assert cause in message
+    assert documents("in.jsonl --on-error skip") == ["x", "y"]
+    assert manifest()["counts"]["skipped_records"] == 1
+
+
+@pytest.mark.parametrize("sharding", SHARDINGS)
+@pytest.mark.parametrize("mode", ["line", "paragraph", "file"])
+def test_invalid_utf8_names_line_and_byte(mode, sharding):
+    write("in.txt", b"ok\n\x8e\n")
+    message = fail_over_a_dataset(f"in.txt -t bytes --doc {mode} {sharding}")
+    assert "in.txt:2:" in message
+    assert "0x8e" in message
+
+
+def test_missing_file():
+    write("in.txt", "a")
+    assert "gone.txt: cannot open: No such file" in fail_over_a_dataset("in.txt gone.txt -t bytes")
+
+
+def test_corrupt_tokenizer():
+    write("t.json", '{"model": {')
+    assert "t.json" in fail_over_a_dataset("- -t t.json")
+
+
+def test_record_over_the_limit():
+    write("in.jsonl", jsonl(["a", "b" * 5000]))
+    message = fail_over_a_dataset("in.jsonl -t bytes --max-record 1K")
+    assert "in.jsonl:2:" in message
+    assert "--max-record" in message
+
+
+def test_failed_write():
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
+
+    write("in.txt", "hello\n" * 2000)
+    assert "too large" in fail_over_a_dataset("in.txt -t bytes", preexec_fn=limit)
+
+
+@pytest.mark.parametrize("sharding", SHARDINGS)
+def test_earliest_error_wins(sharding):
+    write("a.jsonl.gz", gzip.compress(jsonl(["x"] * 200) + b"bad\n" * 50))
+    write("b.jsonl", "bad\n")
+    write("c.gz", gzip.compress(b"text")[:-3])
+    assert "a.jsonl.gz:201:" in error(f"count a.jsonl.gz b.jsonl c.gz -t bytes {sharding}")
+
+
+def test_replace_repairs_what_it_can_and_skips_the_rest():
+    write("in.jsonl", b'{"text":"a\\ud800b"}\n{"text":\n{"text":"c\x8ed"}\n')
+    assert documents("in.jsonl --on-error replace") == ["a\ufffdb", "c\ufffdd"]
+    counts = manifest()["counts"]
+    assert (counts["repaired_records"], counts["skipped_records"]) == (2, 1)
+
+
+@pytest.mark.parametrize("sharding", SHARDINGS)
+def test_faults_inside_a_document_that_shards_cut(sharding):
+    words = b"some words " * 20
+    bad = words + b"\xe4\xb8 " + words + b"\xff\xed\xa0\x80" + words
+    write("in.txt", b"first\n" + bad + b"\nlast\n")
+
+    encode(f"in.txt --on-error skip {sharding}")
+    assert dataset_bytes() == build_dataset([b"first", b"last"], UINT16, [0, 1, 2])
+    counts = manifest()["counts"]
+    assert (counts["documents"], counts["tokens"], counts["skipped_records"]) == (2, 9, 1)
+
+    repaired = bad.decode(errors="replace")
+    assert documents(f"in.txt --on-error replace {sharding}") == ["first", repaired, "last"]
+    assert manifest()["counts"]["repaired_records"] == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "kind"),
+    [
+        ("in.csv", b"text\na\n", "csv"),
+        ("in.parquet", b"PAR1", "parquet"),
+        ("in.json", b'[{"text":"a"}]', "JSON array"),
+        ("in.txt", "a".encode("utf-16"), "UTF-16"),
+    ],
+)
+def test_unsupported_input_is_refused_by_name(name, content, kind):
+    write(name, content)
+    assert kind in error(f"count {name} -t bytes").replace(name, "")

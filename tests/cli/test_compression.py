@@ -1,0 +1,52 @@
+"""Compressed input is read whole or refused."""
+
+import bz2
+import gzip
+import lzma
+import struct
+
+import pytest
+
+from cli import documents, error, folder_contents, jsonl, write, zstd
+
+CODECS = {"zst": zstd, "gz": gzip.compress, "xz": lzma.compress, "bz2": bz2.compress}
+TEXTS = [f"document {i * i}" for i in range(40)]
+DATA = jsonl(TEXTS)
+each_codec = pytest.mark.parametrize("suffix", CODECS)
+
+
+@each_codec
+def test_members_that_part_a_record(suffix):
+    packed = b"".join(map(CODECS[suffix], [DATA[:101], b"", DATA[101:]]))
+    write(f"in.jsonl.{suffix}", packed)
+    write("unnamed", packed)
+    assert documents(f"in.jsonl.{suffix} unnamed -", stdin=packed) == TEXTS * 3
+
+
+def test_zstd_skippable_frames():
+    skippable = struct.pack("<II", 0x184D2A53, 3) + b"abc"
+    write("in.zst", skippable + zstd(DATA) + skippable + zstd(DATA) + skippable)
+    assert documents("in.zst") == TEXTS * 2
+
+
+def test_zstd_long_window():
+    write("in.zst", zstd(DATA, "--long=31"))
+    assert documents("in.zst") == TEXTS
+
+
+@each_codec
+@pytest.mark.parametrize("on_error", ["fail", "skip"])
+def test_truncated_file_is_an_error(suffix, on_error):
+    member = CODECS[suffix](DATA)
+    for size in [12, len(member) // 2, len(member) - 1, len(member) + 1, 2 * len(member) - 1]:
+        write(f"in.{suffix}", (member * 2)[:size])
+        assert f"in.{suffix}" in error(f"encode in.{suffix} -t bytes -o out --on-error {on_error}")
+        assert set(folder_contents()) == {f"in.{suffix}"}
+
+
+@each_codec
+def test_corrupt_file_is_an_error(suffix):
+    packed = bytearray(CODECS[suffix](DATA))
+    packed[len(packed) // 2] ^= 0x10
+    write(f"in.{suffix}", packed)
+    assert f"in.{suffix}" in error(f"count in.{suffix} -t bytes --on-error skip")

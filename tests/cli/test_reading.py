@@ -1,0 +1,94 @@
+"""What counts as a document, and which files are read in which order."""
+
+import resource
+
+import pytest
+
+from cli import documents, error, jsonl, write
+
+
+@pytest.mark.parametrize("sharding", ["", "-j 2 --shard-size 1"])
+@pytest.mark.parametrize(
+    ("text", "options", "expected"),
+    [
+        ("a\nb", "", ["a", "b"]),
+        ("a\r\n\r\nb\rc\r\n", "--doc line", ["a", "b\rc"]),
+        ("a\u2028b\x85c\0d\n", "", ["a\u2028b\x85c\0d"]),
+        ("\ufeffa\n\ufeffb\n", "", ["a", "\ufeffb"]),
+        ("\na\n\r\n \n", "--keep-empty", ["", "a", "", " "]),
+        ("\n\na\nb\n\n\nc\n", "--doc paragraph", ["a\nb", "c"]),
+        ("a\r\nb\r\n\r\nc\r\n", "--doc paragraph", ["a\r\nb", "c"]),
+        ("\ufeffa\n\nb\n", "--doc file", ["a\n\nb\n"]),
+        ("", "--doc file", []),
+        ("", "--doc file --keep-empty", [""]),
+        ("a\n<e>b<e><e>c<e>", "--doc-separator <e>", ["a\n", "b", "c"]),
+        ("a<e><e>b<e>", "--doc-separator <e> --keep-empty", ["a", "", "b"]),
+        ("a=====b", "--doc-separator ==", ["a", "=b"]),
+        ("a\0b\n\0", r"--doc-separator '\0'", ["a", "b\n"]),
+        ("a\n\tb\tc", r"--doc-separator '\n\t'", ["a", "b\tc"]),
+    ],
+)
+def test_plain_text(text, options, expected, sharding):
+    write("in.txt", text)
+    assert documents(f"in.txt {options} {sharding}") == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "expected"),
+    [
+        ('{"meta":{"text":"x"},"text":"a"}', "", ["a"]),
+        ('{"meta":{"text":"x"},"text":"a"}', "--key meta.text", ["x"]),
+        ('{"text":"a","body":"b"}', "--key body", ["b"]),
+        (r'{"te\u0078t":"\ud83d\ude00\n\"\u0000"}', "", ['😀\n"\0']),
+        ('\ufeff{"text":"a"}\r\n\r\n{"text":"b\u2028c"}\r\n', "", ["a", "b\u2028c"]),
+        ('{"text":["a","b"]}\n{"text":[]}', "", ["a", "b"]),
+        ('{"text":""}\n{"text":"a"}', "", ["a"]),
+        ('{"text":""}\n{"text":"a"}', "--keep-empty", ["", "a"]),
+        ('{"text":"a"}', "--input-format text", ['{"text":"a"}']),
+    ],
+)
+def test_jsonl(text, options, expected):
+    write("in.jsonl", text)
+    assert documents(f"in.jsonl {options}") == expected
+
+
+def test_format_goes_by_extension_then_by_content():
+    for name in ["a.txt", "b.data"]:
+        write(name, '{"text":"a"}\n')
+    assert documents("a.txt b.data -", stdin=jsonl("z")) == ['{"text":"a"}', "a", "z"]
+    assert documents("a.txt --input-format jsonl") == ["a"]
+
+
+@pytest.fixture
+def corpus():
+    for name in ["b.txt", "a/z.md", "a.txt", "B.txt", "10.txt", "9.txt", ".hid.txt", ".git/x.txt"]:
+        write(f"corpus/{name}", name)
+
+
+def test_folder_is_read_in_byte_order_without_hidden_files(corpus):
+    assert documents("corpus") == ["10.txt", "9.txt", "B.txt", "a.txt", "a/z.md", "b.txt"]
+
+
+def test_named_files_keep_their_order(corpus):
+    assert documents("corpus/b.txt corpus/.hid.txt corpus/a") == ["b.txt", ".hid.txt", "a/z.md"]
+
+
+def test_include(corpus):
+    assert documents("corpus --include *.md --include b*") == ["a/z.md", "b.txt"]
+    assert "--include" in error("count corpus -t bytes --include *.none")
+
+
+def test_files_from(corpus):
+    write("list", "corpus/b.txt\r\n\ncorpus/a\n")
+    assert documents("corpus/9.txt --files-from list") == ["9.txt", "b.txt", "a/z.md"]
+
+
+def test_more_files_than_descriptors():
+    names = [f"{i:04}" for i in range(3000)]
+    for name in names:
+        write(f"corpus/{name}.txt", name)
+
+    def limit():
+        resource.setrlimit(resource.RLIMIT_NOFILE, (256, 256))
+
+    assert documents("corpus -j 2", preexec_fn=limit) == names
