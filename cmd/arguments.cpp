@@ -72,6 +72,8 @@ const Command* parse_arguments(std::span<const Command> commands, const OptionGr
     app.exit(request);
     return nullptr;
   } catch (const CLI::ParseError& error) {
+    if (chosen() == nullptr && argv[1][0] != '-')
+      throw UsageError("{} is not a command; see 'tokmill --help'", quote(argv[1]));
     throw UsageError("{}; see 'tokmill {}--help'", error.what(),
                      chosen() ? chosen()->name + " " : "");
   }

@@ -8,6 +8,9 @@ namespace tokmill::cmd {
 namespace {
 
 void run(const EncodeOptions& options, Console& console) {
+  if (options.prefix.ends_with(".bin") || options.prefix.ends_with(".idx")) {
+    console.warn(fmt::format("-o is a prefix, so the ids go to {}.bin", options.prefix));
+  }
   const auto [manifest, up_to_date] = encode(options, console.run_options());
   const Json& settings = manifest.options;
   console.info(fmt::format("{} {} ({}, {}){}", options.prefix,

@@ -3,19 +3,33 @@
 
 #include "cmd/arguments.hpp"
 #include "cmd/console.hpp"
+#include "lib/io/publisher.hpp"
 
 namespace {
 
 enum ExitCode { kSuccess = 0, kFailure = 1, kBadUsage = 2 };
 
+void on_stop_signal(int number) {
+  tokmill::Publisher::abandon_all();
+  std::signal(number, SIG_DFL);
+  std::raise(number);
+}
+
+void set_up_signals() {
+  // A closed pipe and a file size limit then come back as errors from write().
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+    if (std::signal(number, on_stop_signal) == SIG_IGN)
+      std::signal(number, SIG_IGN);  // As under nohup.
+  }
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
   using namespace tokmill;
-  // A closed pipe and a file size limit then come back as errors from write().
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
-
+  set_up_signals();
   cmd::Console console;
   try {
     const cmd::Command commands[] = {cmd::encode_command(), cmd::count_command(),

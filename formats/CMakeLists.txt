@@ -1,5 +1,5 @@
 tokmill_library(base
-  SOURCES base/bytes.cpp base/error.cpp base/json.cpp base/utf8.cpp
+  SOURCES base/bytes.cpp base/error.cpp base/json.cpp base/python_json.cpp base/utf8.cpp
   USES fmt::fmt simdjson::simdjson)
 
 tokmill_library(dataset_formats

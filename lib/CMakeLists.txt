@@ -25,8 +25,9 @@ tokmill_library(pretokenize
 tokmill_add_scanners(tokmill_pretokenize)
 
 tokmill_library(models
-  SOURCES models/byte_bpe.cpp models/character_bpe.cpp models/merge_table.cpp models/merging.cpp
-          models/model.cpp models/running_unigram.cpp models/unigram.cpp models/words.cpp
+  SOURCES models/bpe.cpp models/byte_bpe.cpp models/character_bpe.cpp models/merge_table.cpp
+          models/merging.cpp models/model.cpp models/running_unigram.cpp models/short_piece.cpp
+          models/unigram.cpp models/words.cpp
   USES tokmill_match)
 
 tokmill_library(tokenizer
@@ -37,8 +38,8 @@ tokmill_library(tokenizer
   USES tokmill_normalize tokmill_pretokenize tokmill_models)
 
 tokmill_library(corpus
-  SOURCES corpus/boundaries.cpp corpus/inputs.cpp corpus/json_record.cpp corpus/plain_text.cpp
-          corpus/records.cpp corpus/shards.cpp
+  SOURCES corpus/boundaries.cpp corpus/inputs.cpp corpus/json_record.cpp corpus/json_string.cpp
+          corpus/plain_text.cpp corpus/records.cpp corpus/shards.cpp
   USES tokmill_io)
 
 tokmill_library(dataset

@@ -16,6 +16,7 @@ if(TOKMILL_KERNELS_ONLY OR NOT Catch2_FOUND)
 endif()
 
 add_executable(tokmill_tests EXCLUDE_FROM_ALL
+  corpus/json_record_test.cpp
   dataset/writer_test.cpp match/match_test.cpp models/bpe_test.cpp models/unigram_test.cpp
   pipeline/encode_test.cpp pretokenize/patterns_test.cpp tokenizer/encoder_test.cpp
   support/tokenizers.cpp)
@@ -30,6 +31,6 @@ else()
   target_link_libraries(tokmill_tests PRIVATE Catch2::Catch2WithMain)
 endif()
 
-foreach(part dataset match models pipeline pretokenize tokenizer)
+foreach(part corpus dataset match models pipeline pretokenize tokenizer)
   add_test(NAME ${part} COMMAND tokmill_tests "[${part}]")
 endforeach()

@@ -4,6 +4,7 @@
 
 #include "formats/base/error.hpp"
 #include "formats/base/json_dom.hpp"
+#include "formats/base/python_json.hpp"
 #include "formats/base/utf8.hpp"
 
 namespace tokmill {
@@ -39,8 +40,12 @@ Json Json::parse(std::string_view text) {
   if (text.starts_with(utf8::kByteOrderMark)) text.remove_prefix(utf8::kByteOrderMark.size());
   simdjson::dom::parser parser;
   simdjson::dom::element root;
-  const simdjson::padded_string padded(text);
-  if (const auto error = parser.parse(padded).get(root)) {
+  const auto parse_into_root = [&](std::string_view json) {
+    return parser.parse(json.data(), json.size()).get(root);
+  };
+  std::string surrogate;
+  const auto error = parse_into_root(text);
+  if (error && parse_into_root(mend_python_json(text, utf8::kReplacement, surrogate))) {
     throw Error("not valid JSON: {}", simdjson::error_message(error));
   }
   return to_json(root);

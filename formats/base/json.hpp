@@ -35,6 +35,7 @@ class Json {
   Json& operator=(Json&&) noexcept;
   ~Json();
 
+  /// Takes what Python writes, too; a number that does not fit reads as 0.
   static Json parse(std::string_view text);
   /// One line, or indented and with a last line feed.
   std::string dump(bool indent = false) const;

@@ -6,12 +6,6 @@
 
 namespace tokmill::utf8 {
 
-Encoded::Encoded(char32_t code) : size_(1 + (code >= 0x80) + (code >= 0x800) + (code >= 0x10000)) {
-  constexpr uint8_t kLeads[] = {0, 0, 0xC0, 0xE0, 0xF0};
-  for (uint32_t i = size_ - 1; i > 0; --i, code >>= 6) bytes_[i] = char(0x80 | (code & 0x3F));
-  bytes_[0] = char(kLeads[size_] | code);
-}
-
 size_t count(std::string_view text) {
   return text.size() - size_t(std::count_if(text.begin(), text.end(), is_continuation));
 }

@@ -55,7 +55,12 @@ void for_each(std::string_view text, Visit&& visit) {
 /// The bytes of one code point.
 class Encoded {
  public:
-  explicit Encoded(char32_t code);
+  explicit Encoded(char32_t code)
+      : size_(1 + (code >= 0x80) + (code >= 0x800) + (code >= 0x10000)) {
+    constexpr uint8_t kLeads[] = {0, 0, 0xC0, 0xE0, 0xF0};
+    for (uint32_t i = size_ - 1; i > 0; --i, code >>= 6) bytes_[i] = char(0x80 | (code & 0x3F));
+    bytes_[0] = char(kLeads[size_] | code);
+  }
   std::string_view view() const { return {bytes_, size_}; }
 
  private:

@@ -7,12 +7,28 @@
 
 namespace tokmill {
 
-/// Adds the merge of two tokens at the next rank. All three tokens must be in the vocabulary.
-void add_merge(spec::Bpe& bpe, const Vocabulary& vocabulary, std::string_view left,
-               std::string_view right);
+/// Turns merges as files list them, by their tokens, into ids. All three tokens of a merge must be
+/// in the vocabulary. The views that it is given must live until finish().
+class MergeList {
+ public:
+  MergeList(const Vocabulary& vocabulary, size_t prefix_size, size_t expected_merges);
 
-/// The same for a line of a merges file, "left right". Version lines are passed over.
-void add_merge_line(spec::Bpe& bpe, const Vocabulary& vocabulary, std::string_view line);
+  /// At the next rank.
+  void add(std::string_view left, std::string_view right);
+  /// A line of a merges file, "left right". Version lines are passed over.
+  void add_line(std::string_view line);
+
+  std::vector<spec::Merge> finish();
+
+ private:
+  void resolve_pending();
+
+  const Vocabulary& vocabulary_;
+  size_t prefix_size_;                     // What a right token loses when it is joined on.
+  std::vector<std::string_view> pending_;  // Left, right, and a place for the two joined.
+  std::string joined_;
+  std::vector<spec::Merge> merges_;
+};
 
 /// tiktoken and SentencePiece list no merges: any two tokens that spell a third merge at that
 /// token's rank. `ranks` goes by id, and has kRankLimit for tokens that take no part.

@@ -87,7 +87,7 @@ struct Merge {
   TokenId merged;
   uint32_t rank;  ///< Lower merges first. Merges may share a rank.
 };
-constexpr uint32_t kRankLimit = uint32_t{1} << 24;
+constexpr uint32_t kRankLimit = uint32_t{1} << 23;
 struct Bpe {
   std::vector<Merge> merges;
   std::string unknown;

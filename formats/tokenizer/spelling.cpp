@@ -38,9 +38,15 @@ std::string_view alphabet_char(uint8_t byte) {
 }
 
 void append_in_alphabet(std::string& out, std::string_view bytes) {
+  size_t size = out.size();
+  out.resize(size + 2 * bytes.size());
+  char* to = out.data();
   for (const char byte : bytes) {
-    for (const char part : alphabet_char(uint8_t(byte))) out += part;
+    const char* spelling = kAlphabet.spelling[uint8_t(byte)];
+    std::copy_n(spelling, 2, to + size);
+    size += 1 + (spelling[1] != 0);
   }
+  out.resize(size);
 }
 
 std::optional<std::string> from_alphabet(std::string_view token) {

@@ -63,14 +63,11 @@ spec::Bpe read_bpe(dom::element model, const Vocabulary& vocabulary) {
   bpe.byte_fallback = member(model, "byte_fallback").boolean_or(false);
   bpe.ignore_merges = member(model, "ignore_merges").boolean_or(false);
   const dom::array merges = model["merges"];
-  bpe.merges.reserve(merges.size());
+  MergeList list(vocabulary, bpe.continuing_prefix.size(), merges.size());
   for (const dom::element merge : merges) {
-    if (merge.is_string()) {
-      add_merge_line(bpe, vocabulary, merge);
-    } else {
-      add_merge(bpe, vocabulary, merge.at(0), merge.at(1));
-    }
+    merge.is_string() ? list.add_line(merge) : list.add(merge.at(0), merge.at(1));
   }
+  bpe.merges = list.finish();
   return bpe;
 }
 
@@ -213,10 +210,11 @@ TokenizerSpec read_vocab_and_merges(const Buffer<char>& vocab, std::string_view 
         "this vocabulary is not byte-level, so its splitting rules are unknown; "
         "use the model's tokenizer.json");
   }
-  spec::Bpe bpe;
+  MergeList list(out.vocabulary, 0, out.vocabulary.size());
   for_each_line(merges, [&](std::string_view line, size_t) {
-    if (!line.empty()) add_merge_line(bpe, out.vocabulary, line);
+    if (!line.empty()) list.add_line(line);
   });
+  spec::Bpe bpe{.merges = list.finish()};
   if (bpe.merges.empty()) throw Error("the merges file holds no merge");
   // A merges file has no end mark, but one that was cut short leaves the later tokens unmade.
   constexpr size_t kBytesAndSpecials = 256 + 1024;

@@ -45,4 +45,18 @@ TokenId Vocabulary::find(std::string_view token) const {
   return slots_[slot_of(token, uint32_t(hash_bytes(token)))].id;
 }
 
+void Vocabulary::find_all(std::span<const std::string_view> tokens, TokenId* ids) const {
+  const size_t mask = slots_.size() - 1;
+  // Until the last loop, `ids` holds the hashes.
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    ids[i] = uint32_t(hash_bytes(tokens[i]));
+    __builtin_prefetch(&slots_[ids[i] & mask]);
+  }
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    const Slot& home = slots_[ids[i] & mask];
+    __builtin_prefetch(arena_.data() + size_t{home.extent.offset} * (home.hash == ids[i]));
+  }
+  for (size_t i = 0; i < tokens.size(); ++i) ids[i] = slots_[slot_of(tokens[i], ids[i])].id;
+}
+
 }  // namespace tokmill

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,6 +23,8 @@ class Vocabulary {
 
   /// The id, or kNoToken.
   TokenId find(std::string_view token) const;
+  /// The same for many tokens, but faster, since their waits for memory overlap.
+  void find_all(std::span<const std::string_view> tokens, TokenId* ids) const;
   /// The token, or an empty view for an id that has none. Valid until the next add().
   std::string_view token(TokenId id) const { return id < by_id_.size() ? text(by_id_[id]) : ""; }
 

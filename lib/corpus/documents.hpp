@@ -28,6 +28,7 @@ struct Fault {
 /// About a shard's worth of text, in input order.
 struct DocumentBatch {
   size_t input = 0;
+  std::string_view doubt;  ///< About how the input is being read. A literal, or empty.
   std::vector<TextPart> parts;
   std::vector<Fault> faults;  ///< In the order of their parts.
 

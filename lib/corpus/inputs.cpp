@@ -71,7 +71,29 @@ std::string extension_of(const std::string& path) {
 }
 
 bool opens_object(std::string_view text) {
+  text = trim(text);
   return text.starts_with('{') && trim(text.substr(1)).starts_with('"');
+}
+
+/// What a file is, if taking it for text or JSONL would be a silent misreading. Otherwise empty.
+std::string_view foreign_kind(const InputOptions& options, std::string_view extension,
+                              std::string_view head, bool may_be_json) {
+  if (extension == ".csv" || extension == ".tsv") return "CSV or TSV";
+  if (extension == ".parquet" || head.starts_with("PAR1\x15")) return "Parquet";
+  if (head.starts_with("PK\x03\x04")) return "a zip archive";
+  if (head.size() > 262 && head[256] == '\0' && head.substr(257, 5) == "ustar")
+    return "a tar archive";
+  const std::string_view start = trim(head);
+  if (may_be_json && start.starts_with('[') &&
+      (extension == ".json" || opens_object(start.substr(1)))) {
+    return "a JSON array";
+  }
+  const bool nul_separates = options.separator.find('\0') != std::string::npos;
+  size_t wide_characters = 0;
+  for (size_t i = 0; i + 1 < head.size(); i += 2)
+    wide_characters += (head[i] == '\0') != (head[i + 1] == '\0');
+  return !nul_separates && head.size() >= 8 && wide_characters * 5 > head.size() * 2 ? "UTF-16"
+                                                                                     : "";
 }
 
 }  // namespace
@@ -106,20 +128,25 @@ InputFormat detect_format(const InputOptions& options, const Input& input, std::
     throw Error("{}: the file is UTF-16; convert it with: iconv -f UTF-16 -t UTF-8", input.name());
   }
   if (options.format != InputFormat::kAuto) return options.format;
-  const std::string extension = extension_of(input.path);
-  if (extension == ".jsonl" || extension == ".ndjson") return InputFormat::kJsonl;
-  if (extension == ".txt" || extension == ".text" || extension == ".md") return InputFormat::kText;
   if (head.starts_with(utf8::kByteOrderMark)) head.remove_prefix(utf8::kByteOrderMark.size());
-  const bool is_array = extension == ".json" && trim(head).starts_with('[');
-  if (extension == ".csv" || extension == ".tsv" || extension == ".parquet" || is_array) {
+  const std::string extension = extension_of(input.path);
+  const bool named_text = extension == ".txt" || extension == ".text" || extension == ".md";
+  const bool named_json = extension == ".jsonl" || extension == ".ndjson" || extension == ".json";
+  const bool may_be_json = named_json || (!named_text && options.unit == DocumentUnit::kLine);
+  if (const std::string_view kind = foreign_kind(options, extension, head, may_be_json);
+      !kind.empty()) {
     throw Error(
-        "{}: {} is not supported; convert it to JSONL, or pass --input-format text to take it as "
-        "it is",
-        input.name(), is_array ? "a JSON array" : extension.substr(1));
+        "{}: this seems to be {}, which is not supported; convert it to JSONL or plain UTF-8, "
+        "or pass --input-format text to take it as it is",
+        input.name(), kind);
   }
-  const bool is_json =
-      extension == ".json" || (options.unit == DocumentUnit::kLine && opens_object(trim(head)));
-  return is_json ? InputFormat::kJsonl : InputFormat::kText;
+  if (named_json || (may_be_json && opens_object(head))) return InputFormat::kJsonl;
+  if (options.key != InputOptions().key) {
+    throw Error(
+        "{}: --key is for JSONL, and this seems to be plain text; settle it with --input-format",
+        input.name());
+  }
+  return InputFormat::kText;
 }
 
 }  // namespace tokmill

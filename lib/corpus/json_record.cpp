@@ -2,9 +2,14 @@
 
 #include <simdjson.h>
 
+#include <random>
+
 #include "formats/base/error.hpp"
+#include "formats/base/json.hpp"
+#include "formats/base/python_json.hpp"
 #include "formats/base/strings.hpp"
 #include "formats/base/utf8.hpp"
+#include "lib/corpus/json_string.hpp"
 
 namespace tokmill {
 namespace {
@@ -26,8 +31,23 @@ std::string list_keys(dom::object object) {
     keys.push_back(keys.size() < kMostShown ? quote(field.key) : "...");
     if (keys.size() > kMostShown) break;
   }
-  return keys.empty() ? "the record has no keys"
-                      : "the record has " + join(keys, ", ") + "; choose with --key";
+  return keys.empty() ? "the record has no keys" : "the record has " + join(keys, ", ");
+}
+
+std::string describe_syntax_error(simdjson::error_code error, std::string_view json) {
+  std::string_view cause = "check its quotes, commas and brackets";
+  const std::string_view trimmed = trim(json);
+  if (error == simdjson::DEPTH_ERROR) {
+    cause = "it nests more than 1024 deep";
+  } else if (!trimmed.starts_with('{') || !trimmed.ends_with('}') ||
+             json.find("}\r{") != json.npos) {
+    cause = "JSONL needs one whole object a line";
+  } else if (error == simdjson::UNESCAPED_CHARS) {
+    cause = "a string holds a raw tab or other control character";
+  } else if (error == simdjson::STRING_ERROR) {
+    cause = "a string holds a malformed escape";
+  }
+  return fmt::format("not valid JSON, {}: {}", cause, quote(json));
 }
 
 std::optional<dom::element> find_field(dom::element parent, std::string_view key) {
@@ -48,47 +68,6 @@ std::optional<dom::element> find_field(dom::element parent, std::string_view key
   return found;
 }
 
-/// The value of a \uXXXX escape that starts `text`, or 0.
-uint32_t escaped_unit(std::string_view text) {
-  if (!text.starts_with("\\u") || text.size() < 6) return 0;
-  return parse_integer<uint32_t>(text.substr(2, 4), 16).value_or(0);
-}
-
-/// A number or constant that Python reads and simdjson may not.
-bool is_python_number(std::string_view word) {
-  if (word == "NaN" || word == "Infinity" || word == "-Infinity") return true;
-  double value = 0;
-  const bool numeric = word.find_first_not_of("+-.0123456789eE") == word.npos;
-  return numeric && word.size() > 4 &&
-         std::from_chars(word.data(), word.data() + word.size(), value).ptr ==
-             word.data() + word.size();
-}
-
-/// `json` with 0 for such numbers and `stand_in` for lone surrogates, the first of which it names.
-std::string mend(std::string_view json, std::string_view stand_in, std::string& surrogate) {
-  std::string out;
-  for (bool in_string = false; !json.empty();) {
-    size_t size = 1;
-    std::string_view replacement;
-    if (json[0] == '"') {
-      in_string = !in_string;
-    } else if (!in_string) {
-      size = std::max<size_t>(1, std::min(json.find_first_of(",:[]{}\" \t\r\n"), json.size()));
-      if (is_python_number(json.substr(0, size))) replacement = "0";
-    } else if (const uint32_t unit = escaped_unit(json); unit >> 11 == 0xD800 >> 11) {
-      const bool paired = unit < 0xDC00 && escaped_unit(json.substr(6)) >> 10 == 0xDC00 >> 10;
-      size = paired ? 12 : 6;
-      if (!paired) replacement = stand_in;
-      if (!paired && surrogate.empty()) surrogate = json.substr(0, size);
-    } else if (json[0] == '\\') {
-      size = std::min<size_t>(2, json.size());
-    }
-    out += replacement.empty() ? json.substr(0, size) : replacement;
-    json.remove_prefix(size);
-  }
-  return out;
-}
-
 }  // namespace
 
 struct JsonRecordReader::Parser {
@@ -96,7 +75,12 @@ struct JsonRecordReader::Parser {
 };
 
 JsonRecordReader::JsonRecordReader(std::string key)
-    : key_(std::move(key)), parser_(std::make_unique<Parser>()) {}
+    : key_(std::move(key)),
+      marker_(fmt::format("{:x}{:x}", std::random_device()(), std::random_device()())),
+      parser_(std::make_unique<Parser>()) {
+  append_json_string(quoted_name_, key_.substr(key_.rfind('.') + 1));
+}
+
 JsonRecordReader::~JsonRecordReader() = default;
 
 /// Sets the record, whose texts then live in the parser. False if simdjson rejects the syntax.
@@ -106,15 +90,15 @@ bool JsonRecordReader::parse(std::string_view json) {
   dom::element root;
   if (const auto error = parser_->dom.parse(json.data(), json.size(), false).get(root)) {
     if (error == simdjson::MEMALLOC) throw std::bad_alloc();
-    record_.fault = fmt::format("not valid JSON: {} The line starts {}",
-                                simdjson::error_message(error), quote(json));
+    record_.fault = describe_syntax_error(error, json);
     return false;
   }
   const std::optional<dom::element> value = find_field(root, key_);
   if (!root.is_object()) {
     record_.fault = fmt::format("the record is {}, not a JSON object", describe(root));
   } else if (!value) {
-    record_.fault = fmt::format("the key {} is missing: {}", quote(key_), list_keys(root));
+    record_.fault =
+        fmt::format("the key {} is missing: {}; choose with --key", quote(key_), list_keys(root));
   } else if (value->is_string()) {
     record_.texts.emplace_back(*value);
   } else if (!value->is_array()) {
@@ -132,7 +116,56 @@ bool JsonRecordReader::parse(std::string_view json) {
   return true;
 }
 
+/// Where the contents of the first string after the key's name start, or 0.
+size_t JsonRecordReader::guess_text_start(std::string_view json) const {
+  size_t at = json.find(quoted_name_);
+  if (at == json.npos) return 0;
+  at += quoted_name_.size();
+  for (const char expected : {':', '"'}) {
+    while (at < json.size() && json[at] == ' ') ++at;
+    if (at == json.size() || json[at++] != expected) return 0;
+  }
+  return at;
+}
+
+/// Whether a record with any valid string between `front` and `back` is sound, and has that
+/// string as its text.
+bool JsonRecordReader::is_text_of(std::string_view front, std::string_view back) {
+  // Nothing but the key and its string, as most corpora have it.
+  if (back == "\"}" && front.size() <= key_.size() + 6 && front[0] == '{' &&
+      front.substr(1).starts_with(quoted_name_) && quoted_name_.size() == key_.size() + 2 &&
+      key_.find('.') == key_.npos) {
+    return true;
+  }
+  hollowed_.recycle();
+  for (const std::string_view part : {front, std::string_view(marker_), back})
+    hollowed_.append(part);
+  return parse(view(hollowed_)) && record_.fault.empty() && record_.texts.size() == 1 &&
+         record_.texts[0] == marker_;
+}
+
 JsonRecord& JsonRecordReader::read(std::span<char> json, std::vector<Buffer<char>>& spare) {
+  const std::string_view line(json.data(), json.size());
+  const size_t start = guess_text_start(line);
+  if (start == 0 || !simdjson::validate_utf8(line)) return read_whole(json, spare);
+  const auto [read, written, closed] = unescape_json_string(json.subspan(start));
+  const std::string_view front = line.substr(0, start);
+  const std::string_view text = line.substr(start, written);
+  const std::string_view back = line.substr(start + read);
+  if (closed && is_text_of(front, back)) {
+    record_.texts.assign(1, text);
+    record_.fault.clear();
+    record_.repaired = false;
+    return record_;
+  }
+  // A wrong guess, or a bad record. Escaping the text again gives one that means the same.
+  std::string restored(front.substr(0, start - 1));
+  append_json_string(restored, text);
+  restored.replace(restored.size() - 1, 1, back);
+  return read_whole(spare.emplace_back(restored), spare);
+}
+
+JsonRecord& JsonRecordReader::read_whole(std::span<char> json, std::vector<Buffer<char>>& spare) {
   record_.repaired = false;
   if (parse({json.data(), json.size()})) {
     char* to = json.data();  // Unescaped text is never longer.
@@ -152,7 +185,7 @@ void JsonRecordReader::read_mended(std::string_view json, std::vector<Buffer<cha
   const std::string valid = utf8::repair(json);
   std::string surrogate;
   const auto texts_with = [&](std::string_view stand_in) {
-    parse(view(Buffer<char>(mend(valid, stand_in, surrogate))));
+    parse(view(Buffer<char>(mend_python_json(valid, stand_in, surrogate))));
     return std::vector<std::string>(record_.texts.begin(), record_.texts.end());
   };
   // A lone surrogate matters only if it is in the text, where the stand-in then shows.

@@ -27,13 +27,22 @@ class JsonRecordReader {
   /// The result is valid until the next call.
   JsonRecord& read(std::span<char> json, std::vector<Buffer<char>>& spare);
 
+  /// The plain version, which gives simdjson the whole record. read() instead decodes the long
+  /// string in place, and gives simdjson only the rest.
+  JsonRecord& read_whole(std::span<char> json, std::vector<Buffer<char>>& spare);
+
  private:
   struct Parser;
 
+  size_t guess_text_start(std::string_view json) const;
+  bool is_text_of(std::string_view front, std::string_view back);
   bool parse(std::string_view json);
   void read_mended(std::string_view json, std::vector<Buffer<char>>& spare);
 
   std::string key_;
+  std::string quoted_name_;  // The key's last part, as JSON most likely spells it.
+  std::string marker_;       // Stands in for a string that was taken out.
+  Buffer<char> hollowed_;
   std::unique_ptr<Parser> parser_;
   JsonRecord record_;
 };

@@ -26,7 +26,7 @@ struct InputOptions {
   OnError on_error = OnError::kFail;
   uint64_t max_record = uint64_t{1} << 30;
   /// The bytes that a worker takes at a time. It never changes a result.
-  uint64_t shard_size = uint64_t{512} << 10;
+  uint64_t shard_size = uint64_t{256} << 10;
 };
 
 }  // namespace tokmill

@@ -48,6 +48,19 @@ Record first_record(const InputOptions& options, std::string_view text) {
   return at == text.npos ? Record{text.size(), text.size()} : without_line_end(text, at);
 }
 
+std::string_view find_doubt(const InputOptions& options, std::string_view text) {
+  const auto has = [](std::string_view in, std::string_view part) {
+    return in.find(part) != in.npos;
+  };
+  if (options.unit == DocumentUnit::kSeparated) {
+    const bool misses =
+        has(options.separator, "\n") && has(text, "\r\n") && !has(text, options.separator);
+    return misses ? "the lines end in CRLF, which --doc-separator has to spell as \\r\\n" : "";
+  }
+  const bool only_cr = options.unit != DocumentUnit::kFile && !has(text, "\n") && has(text, "\r");
+  return only_cr ? "a CR alone does not end a line; if it should, pass --doc-separator '\\r'" : "";
+}
+
 /// Breaks or repairs the last part if it is not valid UTF-8.
 void check_last_part(const InputOptions& options, Shard& shard, DocumentBatch& out) {
   TextPart& part = out.parts.back();
@@ -65,6 +78,7 @@ void read_plain_text(const InputOptions& options, std::string_view text, Shard& 
                      DocumentBatch& out) {
   // A separator could part the bytes of a character only if it were invalid itself.
   const bool all_valid = simdjson::validate_utf8(text);
+  if (shard.starts_input) out.doubt = find_doubt(options, text);
   bool continues = shard.begin.inside_document;
   bool is_empty_file = options.unit == DocumentUnit::kFile && shard.starts_input;
   while (!text.empty() || is_empty_file) {

@@ -24,6 +24,7 @@ RecordReader::~RecordReader() = default;
 void RecordReader::read(Shard& shard, DocumentBatch& out) {
   std::span<char> bytes = shard.text();
   out.input = shard.input;
+  out.doubt = {};
   out.parts.clear();
   out.faults.clear();
   out.ends_shard = true;

@@ -115,6 +115,13 @@ std::optional<std::string> HubModel::fetch(std::string_view file) {
   }
   if (response.status != 200) throw Error("cannot download {}: HTTP {}", url, response.status);
 
+  // A proxy's login page must not settle in the cache.
+  const bool wants_json = file.ends_with(".json");
+  if (wants_json ? response.body.substr(0, 16).find('{') == std::string::npos
+                 : response.headers["content-type"].starts_with("text/html")) {
+    throw Error("{} gave {}, not {}", url, quote(response.body), wants_json ? "JSON" : "the file");
+  }
+
   // A file that is fetched late joins the snapshot that the others came from.
   const bool first = !is_word(commit_);
   if (first) commit_ = is_word(commit) ? commit : revision_;

@@ -4,12 +4,34 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include <array>
+#include <atomic>
 #include <cerrno>
 #include <filesystem>
 
 #include "formats/base/error.hpp"
 
 namespace tokmill {
+namespace {
+
+/// What abandon_all() removes. A signal handler may take no lock, hence the fixed array.
+std::array<std::atomic<const char*>, 64> doomed_paths;
+
+void swap_doomed(const char* from, const char* to) {
+  for (std::atomic<const char*>& place : doomed_paths) {
+    const char* expected = from;
+    if (place.compare_exchange_strong(expected, to)) return;
+  }
+}
+
+}  // namespace
+
+void Publisher::abandon_all() noexcept {
+  // Backwards, so that a lock outlasts what it guards.
+  for (auto place = doomed_paths.rbegin(); place != doomed_paths.rend(); ++place) {
+    if (const char* path = *place) unlink(path);
+  }
+}
 
 Publisher::Publisher(FileSystem& file_system, std::string prefix)
     : file_system_(file_system),
@@ -20,6 +42,7 @@ Publisher::Publisher(FileSystem& file_system, std::string prefix)
   std::filesystem::create_directories(folder_, error);
   if (error) throw Error("{}: cannot create the folder: {}", folder_, error.message());
   lock();
+  swap_doomed(nullptr, lock_->name().c_str());
 }
 
 void Publisher::lock() {
@@ -38,21 +61,25 @@ void Publisher::lock() {
 
 Publisher::~Publisher() {
   for (const Entry& entry : entries_) {
+    swap_doomed(entry.temporary.c_str(), nullptr);
     try {
-      file_system_.remove(entry.temporary());
+      file_system_.remove(entry.temporary);
     } catch (const Error&) {
       continue;  // The error that brought us here matters more, and the next run reuses the name.
     }
   }
+  swap_doomed(lock_->name().c_str(), nullptr);
   unlink(lock_->name().c_str());
 }
 
 OutputFile& Publisher::create(std::string_view suffix, Role role) {
-  Entry& entry = entries_.emplace_back(Entry{prefix_ + std::string(suffix), role, nullptr});
+  const std::string path = prefix_ + std::string(suffix);
+  Entry& entry = entries_.emplace_back(Entry{path, role, path + std::string(kTemporary), nullptr});
+  swap_doomed(nullptr, entry.temporary.c_str());
   if (const auto old = status_of(entry.path); old && old->is_folder) {
     throw Error("{}: is a folder, so it cannot be an output", entry.path);
   }
-  entry.file = file_system_.open(entry.temporary());
+  entry.file = file_system_.open(entry.temporary);
   entry.file->truncate(0);
   return *entry.file;
 }
@@ -73,7 +100,7 @@ void Publisher::publish() {
   // A file system may keep a later change and lose an earlier one, unless a sync parts them.
   file_system_.sync_folder(folder_);
   for (const Role role : {Role::kData, Role::kIndex, Role::kManifest}) {
-    for_role(role, [&](const Entry& entry) { file_system_.rename(entry.temporary(), entry.path); });
+    for_role(role, [&](const Entry& entry) { file_system_.rename(entry.temporary, entry.path); });
     file_system_.sync_folder(folder_);
   }
 }

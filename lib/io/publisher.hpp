@@ -40,13 +40,15 @@ class Publisher {
 
   void publish();
 
+  /// For a signal handler that is about to end the process: removes every publisher's temporaries.
+  static void abandon_all() noexcept;
+
  private:
   struct Entry {
     std::string path;
     Role role;
+    std::string temporary;
     std::unique_ptr<OutputFile> file;
-
-    std::string temporary() const { return path + std::string(kTemporary); }
   };
 
   void lock();

@@ -1,8 +1,32 @@
 #pragma once
 
+#include "lib/models/merging.hpp"
 #include "lib/models/model.hpp"
 
 namespace tokmill {
+
+/// What all kinds of BPE share. They differ in how a piece becomes atoms.
+class Bpe : public Model {
+ public:
+  void encode_all(std::span<const std::string_view> pieces, Buffer<TokenId>& ids,
+                  Buffer<size_t>& ends, ModelScratch& scratch) const final;
+
+ protected:
+  Bpe(const spec::Bpe& bpe, const Vocabulary& vocabulary)
+      : vocabulary_(vocabulary), merges_(bpe.merges), ignore_merges_(bpe.ignore_merges) {}
+
+  /// Appends the piece as the vocabulary would spell it.
+  virtual void spell(std::string_view piece, std::string& out) const = 0;
+  /// Fills and pairs `out`. False if the piece has no atoms, or too many.
+  virtual bool load(std::string_view piece, ShortPiece& out, ModelScratch& scratch) const = 0;
+
+  /// With ignore_merges, the token that spells all of the piece. Otherwise kNoToken.
+  TokenId whole_token(std::string_view piece, ModelScratch& scratch) const;
+
+  const Vocabulary& vocabulary_;
+  const MergeTable merges_;
+  const bool ignore_merges_;
+};
 
 /// BPE whose atoms are raw bytes. takes_raw_bytes() must hold.
 std::unique_ptr<Model> make_byte_bpe(const spec::Bpe& bpe, const Vocabulary& vocabulary);

@@ -1,17 +1,14 @@
 #include <array>
 
-#include "formats/base/utf8.hpp"
 #include "formats/tokenizer/spelling.hpp"
 #include "lib/models/bpe.hpp"
-#include "lib/models/merging.hpp"
 
 namespace tokmill {
 namespace {
 
-class ByteBpe final : public Model {
+class ByteBpe final : public Bpe {
  public:
-  ByteBpe(const spec::Bpe& bpe, const Vocabulary& vocabulary)
-      : vocabulary_(vocabulary), merges_(bpe.merges), ignore_merges_(bpe.ignore_merges) {
+  ByteBpe(const spec::Bpe& bpe, const Vocabulary& vocabulary) : Bpe(bpe, vocabulary) {
     for (unsigned byte = 0; byte < 256; ++byte) {
       byte_ids_[byte] = vocabulary.find(alphabet_char(uint8_t(byte)));
     }
@@ -22,35 +19,33 @@ class ByteBpe final : public Model {
 
   void encode(std::string_view piece, Tokens out, ModelScratch& scratch) const override {
     const auto size = uint32_t(piece.size());
-    if (ignore_merges_ && size <= vocabulary_.longest_token()) {
-      scratch.text.clear();
-      append_in_alphabet(scratch.text, piece);
-      const TokenId whole = vocabulary_.find(scratch.text);
-      if (whole != kNoToken) return out.add(whole, {0, size});
-    }
+    if (const TokenId whole = whole_token(piece, scratch); whole != kNoToken)
+      return out.add(whole, {0, size});
     const std::span bytes(reinterpret_cast<const uint8_t*>(piece.data()), size);
-    if (size > kShortPiece) {
-      merge_long(merges_, bytes, byte_ids_.data(), out.ids, scratch.starts);
-      scratch.starts.push_back(size);
-      for (size_t i = 1; out.spans != nullptr && i < scratch.starts.size(); ++i) {
-        out.spans->push_back({scratch.starts[i - 1], scratch.starts[i]});
-      }
-      return;
-    }
-    TokenId ids[kShortPiece];
-    for (size_t i = 0; i < size; ++i) ids[i] = byte_ids_[bytes[i]];
-    const auto first_merge = [&](size_t i) { return byte_pairs_[bytes[i] + 256U * bytes[i + 1]]; };
-    for (uint64_t alive = merge_short(merges_, ids, size, first_merge); alive != 0;) {
-      const auto at = uint32_t(std::countr_zero(alive));
-      alive &= alive - 1;
-      out.add(ids[at], {at, std::min(uint32_t(std::countr_zero(alive)), size)});
+    merge_long(merges_, bytes, byte_ids_.data(), out.ids, scratch.starts);
+    scratch.starts.push_back(size);
+    for (size_t i = 1; out.spans != nullptr && i < scratch.starts.size(); ++i) {
+      out.spans->push_back({scratch.starts[i - 1], scratch.starts[i]});
     }
   }
 
  private:
-  const Vocabulary& vocabulary_;
-  MergeTable merges_;
-  bool ignore_merges_;
+  void spell(std::string_view piece, std::string& out) const override {
+    append_in_alphabet(out, piece);
+  }
+
+  bool load(std::string_view piece, ShortPiece& out, ModelScratch& /*scratch*/) const override {
+    if (piece.size() > ShortPiece::kMostAtoms) return false;
+    TokenId* ids = out.reset(piece.size());
+    const auto* bytes = reinterpret_cast<const uint8_t*>(piece.data());
+    ids[0] = byte_ids_[bytes[0]];
+    for (size_t i = 1; i < piece.size(); ++i) {
+      ids[i] = byte_ids_[bytes[i]];
+      out.set_pair(i - 1, byte_pairs_[bytes[i - 1] + 256U * bytes[i]]);
+    }
+    return true;
+  }
+
   std::array<TokenId, 256> byte_ids_{};
   Table<Merge> byte_pairs_{size_t{256} * 256};
 };

@@ -4,22 +4,19 @@
 #include "formats/base/utf8.hpp"
 #include "formats/tokenizer/spelling.hpp"
 #include "lib/models/bpe.hpp"
-#include "lib/models/merging.hpp"
 #include "lib/models/pair_filter.hpp"
 
 namespace tokmill {
 namespace {
 
-class CharacterBpe final : public Model {
+class CharacterBpe final : public Bpe {
  public:
   CharacterBpe(const spec::Bpe& bpe, const Vocabulary& vocabulary)
-      : vocabulary_(vocabulary),
-        merges_(bpe.merges),
+      : Bpe(bpe, vocabulary),
         prefix_(bpe.continuing_prefix),
         suffix_(bpe.end_suffix),
         unknown_(bpe.unknown),
-        fuse_unknown_(bpe.fuse_unknown),
-        ignore_merges_(bpe.ignore_merges) {
+        fuse_unknown_(bpe.fuse_unknown) {
     for (unsigned byte = 0; byte < 256; ++byte) {
       byte_ids_[byte] = bpe.byte_fallback ? vocabulary.find(byte_token(uint8_t(byte))) : kNoToken;
     }
@@ -28,24 +25,13 @@ class CharacterBpe final : public Model {
   }
 
   void encode(std::string_view piece, Tokens out, ModelScratch& scratch) const override {
-    if (const TokenId whole = ignore_merges_ ? vocabulary_.find(piece) : kNoToken;
-        whole != kNoToken) {
+    if (const TokenId whole = whole_token(piece, scratch); whole != kNoToken) {
       return out.add(whole, {0, uint32_t(piece.size())});
     }
     split_into_atoms(piece, out.spans != nullptr, scratch);
     Buffer<TokenId>& atoms = scratch.symbols;
     Buffer<uint32_t>& starts = scratch.starts;
-    starts.clear();
-    if (atoms.size() > kShortPiece) {
-      merge_long<TokenId>(merges_, atoms, nullptr, out.ids, starts);
-    } else if (!atoms.empty()) {
-      const auto first_merge = [&](size_t i) { return merges_.find(atoms[i], atoms[i + 1]); };
-      uint64_t alive = merge_short(merges_, atoms.data(), atoms.size(), first_merge);
-      for (; alive != 0; alive &= alive - 1) {
-        starts.push_back(uint32_t(std::countr_zero(alive)));
-        out.ids.push_back(atoms[starts.back()]);
-      }
-    }
+    merge_long<TokenId>(merges_, atoms, nullptr, out.ids, starts);
     starts.push_back(uint32_t(atoms.size()));
     for (size_t i = 1; out.spans != nullptr && i < starts.size(); ++i) {
       out.spans->push_back({scratch.positions[starts[i - 1]], scratch.positions[starts[i]]});
@@ -61,6 +47,18 @@ class CharacterBpe final : public Model {
   }
 
  private:
+  void spell(std::string_view piece, std::string& out) const override { out += piece; }
+
+  bool load(std::string_view piece, ShortPiece& out, ModelScratch& scratch) const override {
+    if (piece.size() > 4 * ShortPiece::kMostAtoms) return false;
+    split_into_atoms(piece, false, scratch);
+    const Buffer<TokenId>& atoms = scratch.symbols;
+    if (atoms.empty() || atoms.size() > ShortPiece::kMostAtoms) return false;
+    std::copy(atoms.begin(), atoms.end(), out.reset(atoms.size()));
+    out.pair_all(merges_);
+    return true;
+  }
+
   TokenId character_id(char32_t c) const {
     return c < by_character_.size() ? by_character_[c] : kNoToken;
   }
@@ -144,13 +142,10 @@ class CharacterBpe final : public Model {
     throw Error("the text needs the unknown token {}, which the vocabulary lacks", quote(unknown_));
   }
 
-  const Vocabulary& vocabulary_;
-  MergeTable merges_;
   std::string prefix_;
   std::string suffix_;
   std::string unknown_;
   bool fuse_unknown_;
-  bool ignore_merges_;
   std::array<TokenId, 256> byte_ids_{};
   std::vector<TokenId> by_character_;
   PairFilter joins_;

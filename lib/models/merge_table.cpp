@@ -1,14 +1,22 @@
 #include "lib/models/merge_table.hpp"
 
-#include <bit>
+#include <algorithm>
 
 namespace tokmill {
 
-MergeTable::MergeTable(std::span<const spec::Merge> merges)
-    : slots_(std::bit_ceil(2 * merges.size() + 2)), shift_(64 - std::countr_zero(slots_.size())) {
-  for (const spec::Merge& merge : merges) {
-    const uint64_t key = key_of(merge.left, merge.right);
-    slots_[slot_of(key)] = {key, {merge.rank, merge.merged}};
+MergeTable::MergeTable(std::span<const spec::Merge> merges) : buckets_(merges.size() * 2 / 3 + 1) {
+  constexpr size_t kAhead = 16;
+  for (size_t i = 0; i < merges.size(); ++i) {
+    if (i + kAhead < merges.size()) begin(merges[i + kAhead].left, merges[i + kAhead].right);
+    for (auto [key, place] = begin(merges[i].left, merges[i].right);; place = next(place)) {
+      Bucket& bucket = buckets_[size_t(place - buckets_.data())];
+      size_t way = 0;
+      while (way < kWays && bucket.keys[way] != 0 && bucket.keys[way] != key) ++way;
+      if (way == kWays) continue;
+      bucket.keys[way] = key;
+      bucket.merges[way] = {merges[i].rank, merges[i].merged};
+      break;
+    }
   }
 }
 

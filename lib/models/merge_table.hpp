@@ -9,39 +9,59 @@ namespace tokmill {
 
 /// What two adjacent tokens merge into, and when.
 struct Merge {
-  uint32_t rank = spec::kRankLimit;
+  uint32_t rank = spec::kRankLimit;  ///< Below twice that limit.
   TokenId merged = kNoToken;
 
   bool exists() const { return rank < spec::kRankLimit; }
 };
 
-/// Pairs of ids to their merges. Immutable.
+/// Pairs of ids to their merges. Immutable. A lookup nearly always reads one cache line, and can be
+/// begun well before its answer is needed.
 class MergeTable {
+  static constexpr size_t kWays = 4;
+
+  struct alignas(64) Bucket {
+    uint64_t keys[kWays];  // Zero when free. A full bucket overflows into the next.
+    Merge merges[kWays];
+  };
+
  public:
+  struct Lookup {
+    uint64_t key;
+    const Bucket* bucket;
+  };
+
   /// Of a pair that is listed twice, the later entry counts.
   explicit MergeTable(std::span<const spec::Merge> merges);
 
-  Merge find(TokenId left, TokenId right) const {
-    const Slot& slot = slots_[slot_of(key_of(left, right))];
-    return slot.key != 0 ? slot.merge : Merge{};
+  /// Either id may be kNoToken, but not both.
+  Lookup begin(TokenId left, TokenId right) const {
+    const uint64_t key = ~(uint64_t{left} << 32 | right);
+    const Bucket* bucket = &buckets_[(key * 0x9E3779B97F4A7C15 >> 32) * buckets_.size() >> 32];
+    __builtin_prefetch(bucket);
+    return {key, bucket};
   }
+
+  /// Whether a pair merges is as good as random, so this does not branch on it.
+  Merge finish(Lookup lookup) const {
+    for (auto [key, bucket] = lookup;; bucket = next(bucket)) {
+      const uint64_t* keys = bucket->keys;
+      const size_t way = (keys[1] == key) + 2 * (keys[2] == key) + 3 * (keys[3] == key);
+      const uint32_t missing = keys[way] != key;
+      if ((keys[kWays - 1] & (uint64_t{0} - missing)) != 0) [[unlikely]]
+        continue;
+      return {bucket->merges[way].rank | missing * spec::kRankLimit, bucket->merges[way].merged};
+    }
+  }
+
+  Merge find(TokenId left, TokenId right) const { return finish(begin(left, right)); }
 
  private:
-  struct Slot {
-    uint64_t key;  // Zero when free.
-    Merge merge;
-  };
-
-  static uint64_t key_of(TokenId left, TokenId right) { return ~(uint64_t{left} << 32 | right); }
-
-  size_t slot_of(uint64_t key) const {
-    size_t i = key * 0x9E3779B97F4A7C15 >> shift_;
-    while (slots_[i].key != key && slots_[i].key != 0) i = (i + 1) & (slots_.size() - 1);
-    return i;
+  const Bucket* next(const Bucket* bucket) const {
+    return bucket + 1 != buckets_.end() ? bucket + 1 : buckets_.begin();
   }
 
-  Table<Slot> slots_;
-  int shift_;
+  Table<Bucket> buckets_;
 };
 
 }  // namespace tokmill

@@ -16,13 +16,15 @@ class Window {
     for (size_t i = 0; i < text.size(); ++i) atoms_[i] = atom_ids ? atom_ids[text[i]] : text[i];
     ids.clear();
     starts.clear();
-    if (text.size() > kShortPiece) return merge_by_heap(table, atoms_, ids, starts);
-    const auto first_merge = [&](size_t i) { return table.find(atoms_[i], atoms_[i + 1]); };
-    uint64_t alive = merge_short(table, atoms_.data(), text.size(), first_merge);
-    for (; alive != 0; alive &= alive - 1) {
-      starts.push_back(uint32_t(std::countr_zero(alive)));
-      ids.push_back(atoms_[starts.back()]);
-    }
+    if (text.size() > ShortPiece::kMostAtoms) return merge_by_heap(table, atoms_, ids, starts);
+    ShortPiece piece;
+    std::copy(atoms_.begin(), atoms_.end(), piece.reset(atoms_.size()));
+    piece.pair_all(table);
+    ShortPiece::merge(table, {&piece, 1});
+    piece.for_each_token([&](TokenId id, uint32_t start) {
+      ids.push_back(id);
+      starts.push_back(start);
+    });
   }
 
   size_t first_token_size() const { return starts.size() > 1 ? starts[1] : atoms_.size(); }
@@ -80,7 +82,6 @@ void merge_by_heap(const MergeTable& table, std::span<const TokenId> atoms, Buff
 template <typename Atom>
 void merge_long(const MergeTable& table, std::span<const Atom> atoms, const TokenId* atom_ids,
                 Buffer<TokenId>& ids, Buffer<uint32_t>& starts) {
-  constexpr size_t kSmallestWindow = 48;
   const size_t base = ids.size();
   starts.clear();
   Window window;
@@ -89,7 +90,8 @@ void merge_long(const MergeTable& table, std::span<const Atom> atoms, const Toke
     const size_t kept = starts.size() - std::min(reopened, starts.size());
     const size_t from = kept > 0 ? starts[kept] : 0;
     // Taking as much new text as old pays for the old.
-    const size_t size = std::min(std::max(kSmallestWindow, 2 * (done - from)), atoms.size() - from);
+    const size_t size =
+        std::min(std::max(ShortPiece::kMostAtoms, 2 * (done - from)), atoms.size() - from);
     window.encode(table, atoms.subspan(from, size), atom_ids);
     if (kept > 0 && from + window.first_token_size() != starts[kept + 1]) {
       reopened *= 2;

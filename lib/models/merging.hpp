@@ -10,41 +10,58 @@
 /// rank, the leftmost among equals. docs/bpe.md has the argument.
 namespace tokmill {
 
-constexpr size_t kShortPiece = 64;
+/// A piece of few atoms, merged by scanning for the minimum at each step.
+class ShortPiece {
+ public:
+  static constexpr size_t kMostAtoms = 64;
 
-/// For 1 to kShortPiece atoms, scanning for the minimum at each step. `first_merge(i)` is the merge
-/// of atoms i and i + 1. Returns a bit for each atom that starts a token, whose id is then in
-/// `ids`.
-template <typename FirstMerge>
-uint64_t merge_short(const MergeTable& table, TokenId* ids, size_t size, FirstMerge first_merge) {
-  constexpr int32_t kNone = spec::kRankLimit * kShortPiece;
-  int32_t order[kShortPiece];  // Of the pair that starts at each atom: its rank, then its place.
-  TokenId merged[kShortPiece];
-  const auto set_pair = [&](size_t at, Merge merge) {
-    order[at] = int32_t(merge.rank * kShortPiece + at);
-    merged[at] = merge.merged;
-  };
-  for (size_t i = 0; i + 1 < size; ++i) set_pair(i, first_merge(i));
-  order[size - 1] = kNone;
-  uint64_t alive = ~uint64_t{0} >> (64 - size);
-  for (;;) {
-    int32_t best = kNone;
-    for (size_t i = 0; i < size; ++i) best = std::min(best, order[i]);
-    if (best >= kNone) return alive;
-    const size_t at = size_t(best) % kShortPiece;
-    uint64_t after = alive & (~uint64_t{1} << at);
-    const auto gone = size_t(std::countr_zero(after));
-    alive ^= uint64_t{1} << gone;
-    after &= after - 1;
-    order[gone] = kNone;
-    ids[at] = merged[at];
-    set_pair(at, after != 0 ? table.find(ids[at], ids[std::countr_zero(after)]) : Merge{});
-    if (at > 0) {
-      const auto before = size_t(63 - std::countl_zero(alive << (64 - at) >> (64 - at)));
-      set_pair(before, table.find(ids[before], ids[at]));
+  /// Starts over with 1 to kMostAtoms atoms. The caller then sets each one's id, and pairs them by
+  /// set_pair() or pair_all().
+  TokenId* reset(size_t size) {
+    size_ = uint32_t(size);
+    alive_ = ~uint64_t{0} >> (64 - size);
+    std::fill_n(order_ + size - 1, kBlock, kNone);
+    return ids_;
+  }
+  /// Sets the merge of the token that starts at atom `at` with the next.
+  void set_pair(size_t at, Merge merge) {
+    order_[at] = kBias + merge.rank * uint32_t{kMostAtoms} + uint32_t(at);
+    merged_[at] = merge.merged;
+  }
+  void pair_all(const MergeTable& table);
+
+  /// Merges all the pieces. Each step of one waits for memory, so they take turns.
+  static void merge(const MergeTable& table, std::span<ShortPiece> pieces);
+
+  /// Calls `visit(id, first_atom)` for each token.
+  template <typename Visit>
+  void for_each_token(Visit&& visit) const {
+    for (uint64_t rest = alive_; rest != 0; rest &= rest - 1) {
+      const auto at = uint32_t(std::countr_zero(rest));
+      visit(ids_[at], at);
     }
   }
-}
+
+ private:
+  static constexpr size_t kBlock = 16;  // How many orders are compared without a branch.
+  /// Makes every order a normal positive float. Those compare as their bits do, and every vector
+  /// unit can take the minimum of floats.
+  static constexpr uint32_t kBias = 1 << 23;
+  static constexpr uint32_t kNone = kBias + spec::kRankLimit * kMostAtoms;
+
+  uint32_t lowest_order() const;
+  bool begin_step(const MergeTable& table);
+  void finish_step(const MergeTable& table);
+
+  uint64_t alive_;  // The atoms that start a token.
+  uint32_t size_;
+  uint32_t changed_[2];  // The pairs on each side of the last merge, and their lookups.
+  MergeTable::Lookup lookups_[2];
+  // By atom, with a spare place that stands for the nothing beyond either end.
+  TokenId ids_[kMostAtoms + 1];
+  TokenId merged_[kMostAtoms + 1];
+  uint32_t order_[kMostAtoms + kBlock];  // A pair's rank, then its place.
+};
 
 /// For any number of atoms, with a heap. Appends each token's id and the index of its first atom.
 void merge_by_heap(const MergeTable& table, std::span<const TokenId> atoms, Buffer<TokenId>& ids,

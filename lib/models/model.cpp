@@ -22,6 +22,14 @@ class BytesModel final : public Model {
 
 }  // namespace
 
+void Model::encode_all(std::span<const std::string_view> pieces, Buffer<TokenId>& ids,
+                       Buffer<size_t>& ends, ModelScratch& scratch) const {
+  for (const std::string_view piece : pieces) {
+    encode(piece, {ids}, scratch);
+    ends.push_back(ids.size());
+  }
+}
+
 bool takes_raw_bytes(const spec::Model& model, const Vocabulary& vocabulary) {
   const auto* bpe = std::get_if<spec::Bpe>(&model);
   if (bpe == nullptr || !bpe->continuing_prefix.empty() || !bpe->end_suffix.empty()) return false;

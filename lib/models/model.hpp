@@ -41,6 +41,10 @@ class Model {
   /// an unknown token and the model has none.
   virtual void encode(std::string_view piece, Tokens out, ModelScratch& scratch) const = 0;
 
+  /// Appends the ids of each piece, and to `ends` the size of `ids` after it. It may be faster.
+  virtual void encode_all(std::span<const std::string_view> pieces, Buffer<TokenId>& ids,
+                          Buffer<size_t>& ends, ModelScratch& scratch) const;
+
   /// Whether any piece with this seam gives the same ids when it is cut there.
   virtual bool can_cut(Seam /*seam*/) const { return false; }
 };

@@ -17,8 +17,8 @@ using Position = std::pair<uint64_t, size_t>;
 /// A batch from when a worker takes it until it is written.
 struct Slot {
   DocumentBatch batch;
-  std::unique_ptr<BatchResult> result;
-  std::exception_ptr error;  // Waits its turn, like any result.
+  std::unique_ptr<BatchResult> result;  // Null for a shard in which no record starts.
+  std::exception_ptr error;             // Waits its turn, like any result.
 };
 
 /// All workers run one loop. Each commits the next batch in order if that is ready, or else takes
@@ -32,9 +32,7 @@ class Pool {
         options_(options),
         source_(options, inputs),
         ledger_(options, inputs, run),
-        slots_(2 * size_t{run.threads} + 1) {
-    for (Slot& slot : slots_) free_slots_.push_back(&slot);
-  }
+        free_slots_(4 * size_t{run.threads} + 8) {}
 
   CorpusCounts run(unsigned threads) {
     {
@@ -102,15 +100,16 @@ class Pool {
     }
   }
 
-  Slot& take_slot() {
-    Slot& slot = *free_slots_.back();
+  /// The slot that was freed last, whose buffers are the likeliest to be in a cache.
+  Slot take_slot() {
+    Slot slot = std::move(free_slots_.back());
     free_slots_.pop_back();
     if (slot.result == nullptr) slot.result = job_.make_result();
     return slot;
   }
 
   void take_shard(Lock& lock, Thread& self) {
-    Slot& slot = take_slot();
+    Slot slot = take_slot();
     Cutter* cutter = self.worker->cutter();
     if (self.shard == nullptr) self.shard = std::make_shared<Shard>();
     bool found = false;
@@ -119,7 +118,7 @@ class Pool {
     claiming_ = false;
     exhausted_ = !found;
     changed_.notify_all();
-    if (!found && !slot.error) return free_slots_.push_back(&slot);
+    if (!found && !slot.error) return free_slots_.push_back(std::move(slot));
 
     const uint64_t number = next_shard_++;
     std::vector<DocumentBatch> others;
@@ -128,6 +127,12 @@ class Pool {
       self.reader.read(*self.shard, slot.batch);
       others = divide(slot.batch, options_.shard_size, cutter);
     });
+    // A huge record covers many shards. They must not use up the slots while it is being read.
+    if (slot.batch.parts.empty() && !slot.error) {
+      done_[{number, 0}].batch = std::move(slot.batch);
+      free_slots_.push_back(std::move(slot));
+      return changed_.notify_all();
+    }
     // A shard that is shared lives until its last batch is done, and is not reused.
     std::shared_ptr<Shard> shared = others.empty() ? nullptr : std::exchange(self.shard, nullptr);
     for (size_t i = 0; i < others.size(); ++i)
@@ -137,7 +142,7 @@ class Pool {
   }
 
   void take_share(Lock& lock, Thread& self) {
-    Slot& slot = take_slot();
+    Slot slot = take_slot();
     auto node = shares_.extract(shares_.begin());
     slot.batch = std::move(node.mapped().batch);
     process(lock, self, slot, node.key(), std::move(node.mapped().shard));
@@ -149,15 +154,15 @@ class Pool {
       self.worker->process(slot.batch, *slot.result);
       shared.reset();
     });
-    done_[position] = &slot;
+    done_[position] = std::move(slot);
   }
 
   void commit(Lock& lock) {
-    Slot& slot = *done_.extract(next_commit_).mapped();
+    Slot slot = std::move(done_.extract(next_commit_).mapped());
     committing_ = true;
     attempt(lock, slot, [&] {
       ledger_.record(slot.batch);
-      slot.result->commit(slot.batch);
+      if (slot.result != nullptr) slot.result->commit(slot.batch);
     });
     if (!slot.error) {
       committing_ = false;
@@ -165,9 +170,9 @@ class Pool {
       if (slot.batch.ends_shard) next_commit_ = {next_commit_.first + 1, 0};
       changed_.notify_all();
     }
-    attempt(lock, slot, [&] { slot.result->finish(); });
+    if (slot.result != nullptr) attempt(lock, slot, [&] { slot.result->finish(); });
     if (slot.error && !failure_) failure_ = slot.error;
-    free_slots_.push_back(&slot);
+    if (slot.result != nullptr) free_slots_.push_back(std::move(slot));
     changed_.notify_all();
   }
 
@@ -175,13 +180,12 @@ class Pool {
   const InputOptions& options_;
   ShardSource source_;
   Ledger ledger_;
-  std::vector<Slot> slots_;
 
   std::mutex mutex_;  // Guards all below.
   std::condition_variable changed_;
-  std::vector<Slot*> free_slots_;
+  std::vector<Slot> free_slots_;
   std::map<Position, Share> shares_;
-  std::map<Position, Slot*> done_;
+  std::map<Position, Slot> done_;
   uint64_t next_shard_ = 0;
   Position next_commit_{0, 0};
   bool claiming_ = false;

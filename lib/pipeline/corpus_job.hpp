@@ -17,7 +17,7 @@ class BatchResult {
  public:
   virtual ~BatchResult() = default;
 
-  /// Called in input order, one at a time. The batch's texts are gone by now.
+  /// Called in input order, one at a time. The batch has parts, but their texts are gone by now.
   virtual void commit(const DocumentBatch& batch) = 0;
   /// Called right after, on the same thread, while later batches commit.
   virtual void finish() {}

@@ -27,7 +27,7 @@ Offsets moved(Offsets offsets, size_t by) {
 
 bool Framer::stands_alone(const Framing& framing, const DocumentBatch& batch) {
   if (!batch.faults.empty()) return false;
-  if (batch.parts.empty() || (framing.max_length == 0 && !framing.offsets)) return true;
+  if (framing.max_length == 0 && !framing.offsets) return true;
   return !batch.parts.front().continues && batch.parts.back().ends_sequence;
 }
 

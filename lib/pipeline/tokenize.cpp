@@ -38,7 +38,7 @@ class Result final : public BatchResult {
   void prepare(DocumentBatch& batch, BatchEncoder& encoder, DraftResolver& resolver) {
     encoder.encode(batch, tokens_);
     const bool has_drafts = job_.tokenizer.running_unigram() != nullptr && !job_.framing.offsets;
-    resolved_ = !has_drafts || batch.parts.empty() || !batch.parts.front().continues;
+    resolved_ = !has_drafts || !batch.parts.front().continues;
     if (has_drafts && resolved_) resolver.resolve(tokens_.ids, tokens_.ends, last_score_ = 0);
     framed_ = resolved_ && Framer::stands_alone(job_.framing, batch);
     if (framed_) Framer(job_.framing).frame(batch.parts, tokens_, framed_batch_);
@@ -47,7 +47,7 @@ class Result final : public BatchResult {
   void commit(const DocumentBatch& batch) override {
     if (!resolved_) {
       progress_.resolver.resolve(tokens_.ids, tokens_.ends, progress_.running_score);
-    } else if (!batch.parts.empty()) {
+    } else {
       progress_.running_score = last_score_;
     }
     if (!framed_ || progress_.framer.dropping())

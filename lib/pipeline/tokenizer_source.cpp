@@ -38,7 +38,7 @@ bool is_file_name(const fs::path& name) {
 
 /// A ModelProto starts with its first piece, which starts with its text.
 bool looks_like_sentencepiece(std::string_view file) {
-  return file.size() > 2 && file[0] == '\n' && file[2] == '\n' && file[1] != '\n';
+  return file.size() > 2 && file[0] == '\n' && file[2] == '\n' && file[1] != '\n' && file[1] != '{';
 }
 
 }  // namespace
@@ -65,8 +65,8 @@ std::string TokenizerSource::find_main_file() {
     for (const std::string_view file : kMainFiles) {
       if (auto path = sibling(file)) return *path;
     }
-    throw Error("{}: the folder holds no tokenizer; it has none of {}", given,
-                join(kMainFiles, ", "));
+    throw Error("{}: the folder holds no tokenizer; it has none of {}, so name the file itself",
+                given, join(kMainFiles, ", "));
   }
   if (is_file_name(given) || !HubModel::is_name(given)) throw_errno(given, "open the tokenizer");
 
@@ -158,7 +158,12 @@ Json TokenizerSource::describe() const {
 std::string TokenizerSource::find_eos() {
   if (name_ != "bytes") {
     std::string configured = configured_token(read_config(), "eos_token");
-    if (!configured.empty() && tokenizer_->find(configured) != kNoToken) return configured;
+    if (!configured.empty() && tokenizer_->find(configured) == kNoToken) {
+      throw UsageError(
+          "{} names the end token {}, which the tokenizer lacks; name another with --eos-token",
+          kConfig, quote(configured));
+    }
+    if (!configured.empty()) return configured;
   }
   if (!tokenizer_->eos_token().empty()) return tokenizer_->eos_token();
 

@@ -8,10 +8,9 @@ Encoder::Encoder(const Tokenizer& tokenizer, SpecialTokens special)
     : tokenizer_(tokenizer),
       stages_(tokenizer, special),
       seams_(tokenizer),
-      queue_([this](std::string_view piece, Start start, Buffer<TokenId>& ids) {
-        if (tokenizer_.word_scan() != nullptr) return encode_word(piece, start, ids);
-        tokenizer_.model().encode(piece, {ids}, scratch_);
-        return true;
+      queue_([this](Misses& misses) {
+        if (tokenizer_.word_scan() != nullptr) return encode_words(misses);
+        tokenizer_.model().encode_all(misses.pieces, misses.ids, misses.ends, scratch_);
       }) {}
 
 void Encoder::add(std::string_view text, Start start) {
@@ -67,16 +66,42 @@ void Encoder::queue_words(std::string_view segment, Start start) {
   }
 }
 
-bool Encoder::encode_word(std::string_view word, Start start, Buffer<TokenId>& ids) {
+void Encoder::encode_words(Misses& words) {
   const uint64_t matches_before = stages_.special_matches();
+  piece_text_.recycle();
+  piece_ends_.clear();
+  id_ends_.clear();
+  id_ends_.push_back(0);
+  const auto encode_gathered = [&] {
+    pieces_.clear();
+    for (size_t i = 0, begin = 0; i < piece_ends_.size(); begin = piece_ends_[i++]) {
+      pieces_.push_back(view(piece_text_).substr(begin, piece_ends_[i] - begin));
+    }
+    tokenizer_.model().encode_all(pieces_, words.ids, id_ends_, scratch_);
+    piece_text_.clear();
+    piece_ends_.clear();
+  };
   const auto on_pieces = [&](const Pieces& pieces) {
     for (const Span span : pieces.spans) {
-      tokenizer_.model().encode(slice(pieces.text.bytes, span), {ids}, scratch_);
+      piece_text_.append(slice(pieces.text.bytes, span));
+      piece_ends_.push_back(piece_text_.size());
     }
   };
-  stages_.prepare({word}, start, tokenizer_.pre_tokenizer().step_count(), on_pieces,
-                  [&](const spec::AddedToken& token, Text) { ids.push_back(token.id); });
-  return stages_.special_matches() == matches_before;  // A cached match would go uncounted.
+  const auto on_token = [&](const spec::AddedToken& token, Text) {
+    encode_gathered();
+    words.ids.push_back(token.id);
+    id_ends_.push_back(words.ids.size());
+  };
+  const size_t steps = tokenizer_.pre_tokenizer().step_count();
+  for (size_t i = 0; i < words.pieces.size(); ++i) {
+    stages_.prepare({words.pieces[i]}, words.starts[i], steps, on_pieces, on_token);
+    words.ends.push_back(id_ends_.size() - 1 +
+                         piece_ends_.size());  // For now, in pieces and tokens.
+  }
+  encode_gathered();
+  for (size_t& end : words.ends) end = id_ends_[end];
+  words.cacheable =
+      stages_.special_matches() == matches_before;  // A cached match would go uncounted.
 }
 
 void DraftResolver::resolve(Buffer<TokenId>& ids, std::vector<size_t>& ends, float& running_score) {

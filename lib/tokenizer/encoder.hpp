@@ -35,13 +35,19 @@ class Encoder {
  private:
   void queue_pieces(Text segment, Start start);
   void queue_words(std::string_view segment, Start start);
-  bool encode_word(std::string_view word, Start start, Buffer<TokenId>& ids);
+  void encode_words(Misses& words);
 
   const Tokenizer& tokenizer_;
   Stages stages_;
   SeamFinder seams_;
   ModelScratch scratch_;
   PieceQueue queue_;
+
+  // The pieces of words that missed, gathered for the model.
+  Buffer<char> piece_text_;
+  std::vector<size_t> piece_ends_;
+  std::vector<std::string_view> pieces_;
+  Buffer<size_t> id_ends_;
 };
 
 /// Settles the words that a RunningUnigram has deferred. With any other model it does nothing.

@@ -2,8 +2,13 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
+
+#if defined(__SSE2__)
+#include <emmintrin.h>
+#endif
 
 #include "formats/base/bytes.hpp"
 #include "formats/base/table.hpp"
@@ -19,14 +24,7 @@ class ShortCache {
   static constexpr size_t kMostIds = 4;
 
   /// A piece's bytes, then zeros, and in the last byte its size and a tag. Never all zero.
-  struct Key {
-    uint64_t low;
-    uint64_t high;
-
-    bool operator==(const Key& other) const {
-      return ((low ^ other.low) | (high ^ other.high)) == 0;
-    }
-  };
+  using Key = uint64_t __attribute__((vector_size(16)));
 
   struct Entry {
     Key key;
@@ -40,12 +38,18 @@ class ShortCache {
   /// Reads 16 bytes. All longer pieces get one key, which is never stored.
   static Key key_of(const char* piece, size_t size) {
     const Shape& shape = kShapes[std::min(size, kLongestPiece + 1)];
-    return {load<uint64_t>(piece) & shape.low,
-            (load<uint64_t>(piece + 8) & shape.high) | shape.size};
+    return (load<Key>(piece) & load<Key>(shape.mask)) | load<Key>(shape.size);
   }
-  static Key tagged(Key key, unsigned tag) { return {key.low, key.high | uint64_t{tag} << 61}; }
+  static Key tagged(Key key, unsigned tag) { return key | Key{0, uint64_t{tag} << 61}; }
+  static unsigned tag_of(Key key) { return unsigned(key[1] >> 61); }
 
-  static unsigned tag_of(Key key) { return unsigned(key.high >> 61); }
+  static bool same(Key a, Key b) {
+#if defined(__SSE2__)
+    return _mm_movemask_epi8(_mm_cmpeq_epi8(__m128i(a), __m128i(b))) == 0xFFFF;
+#else
+    return ((a ^ b)[0] | (a ^ b)[1]) == 0;
+#endif
+  }
 
   /// Finds buckets. A loop keeps it in registers, until the next call of grow_if_crowded().
   struct Index {
@@ -53,18 +57,15 @@ class ShortCache {
     int shift;
 
     Bucket* bucket_of(Key key) const {
-      return buckets + ((key.low * 0x9E3779B97F4A7C15 + key.high * 0xD6E8FEB86659FD93) >> shift);
+      return buckets + ((key[0] * 0x9E3779B97F4A7C15 + key[1] * 0xD6E8FEB86659FD93) >> shift);
     }
   };
   Index index() { return {buckets_.data(), shift_}; }
 
-  /// Always writes four ids, so as not to branch on their number, and returns the end of the real
-  /// ones.
-  static TokenId* copy_ids(const Entry& entry, TokenId* out) {
-    const uint64_t last_two = load<uint64_t>(entry.ids + 2);
-    store(out, load<uint64_t>(entry.ids));
-    store(out + 2, last_two << 8 >> 8);
-    return out + (last_two >> 56);
+  /// Always writes four ids, so as not to branch on their number, which it returns.
+  static uint32_t copy_ids(const Entry& entry, TokenId* out) {
+    store(out, load<Key>(entry.ids) & Key{UINT64_MAX, UINT64_MAX >> 8});
+    return entry.ids[kMostIds - 1] >> 24;
   }
 
   void insert(Bucket& bucket, Key key, std::span<const TokenId> ids);
@@ -74,7 +75,8 @@ class ShortCache {
 
  private:
   struct alignas(32) Shape {
-    uint64_t low, high, size;
+    uint8_t mask[16];
+    uint8_t size[16];
   };
   static const std::array<Shape, kLongestPiece + 2> kShapes;
 
@@ -91,10 +93,18 @@ class LongCache {
  public:
   static constexpr size_t kLongestPiece = 256;
 
-  static uint64_t hash_of(std::string_view piece, unsigned tag) { return hash_bytes(piece) ^ tag; }
+  static uint64_t hash_of(std::string_view piece, unsigned tag) {
+    return hash_bytes(piece.substr(0, kLongestPiece)) ^ tag;
+  }
 
-  /// Empty if the piece is not there. Valid until the next insert().
-  std::span<const TokenId> find(uint64_t hash, std::string_view piece) const;
+  void prefetch_slot(uint64_t hash) const { __builtin_prefetch(&slots_[slot_of(hash)]); }
+  void prefetch_record(uint64_t hash) const {
+    const Slot slot = slots_[slot_of(hash)];
+    __builtin_prefetch(&words_[slot.check == uint32_t(hash) ? slot.record : 0]);
+  }
+
+  /// Valid until the next insert().
+  std::optional<std::span<const TokenId>> find(uint64_t hash, std::string_view piece) const;
   void insert(uint64_t hash, std::string_view piece, std::span<const TokenId> ids);
 
  private:

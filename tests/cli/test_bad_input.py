@@ -132,4 +132,4 @@ def test_faults_inside_a_document_that_shards_cut(sharding):
 )
 def test_unsupported_input_is_refused_by_name(name, content, kind):
     write(name, content)
-    assert kind in error(f"count {name} -t bytes").replace(name, "")
+    assert kind.lower() in error(f"count {name} -t bytes").replace(name, "").lower()

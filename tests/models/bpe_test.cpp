@@ -67,13 +67,13 @@ Ids by_heap(const MergeTable& table, const Ids& atoms) {
   return {ids.begin(), ids.end()};
 }
 
-Ids by_merge_short(const MergeTable& table, Ids atoms) {
-  const auto first_merge = [&](size_t i) { return table.find(atoms[i], atoms[i + 1]); };
-  const uint64_t alive = merge_short(table, atoms.data(), atoms.size(), first_merge);
+Ids by_merge_short(const MergeTable& table, const Ids& atoms) {
+  ShortPiece piece;
+  std::copy(atoms.begin(), atoms.end(), piece.reset(atoms.size()));
+  piece.pair_all(table);
+  ShortPiece::merge(table, {&piece, 1});
   Ids ids;
-  for (size_t i = 0; i < atoms.size(); ++i) {
-    if ((alive >> i & 1) != 0) ids.push_back(atoms[i]);
-  }
+  piece.for_each_token([&](TokenId id, uint32_t) { ids.push_back(id); });
   return ids;
 }
 
@@ -94,7 +94,7 @@ TEST_CASE("every way of merging equals the naive rule on random vocabularies", "
     const Ids expected = merge_naively(vocabulary.merges, atoms);
     REQUIRE(by_heap(table, atoms) == expected);
     REQUIRE(by_merge_long(table, atoms) == expected);
-    if (atoms.size() <= kShortPiece) REQUIRE(by_merge_short(table, atoms) == expected);
+    if (atoms.size() <= ShortPiece::kMostAtoms) REQUIRE(by_merge_short(table, atoms) == expected);
 
     // Too long for the naive rule, which the heap has just been held to.
     while (atoms.size() < 3000)

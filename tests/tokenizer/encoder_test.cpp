@@ -83,10 +83,12 @@ TEST_CASE("the caches stay right as they grow, fill and replace", "[tokenizer]")
     return ids;
   };
   size_t misses = 0;
-  PieceQueue queue([&](std::string_view piece, Start, Buffer<TokenId>& ids) {
-    ids.append(ids_of(piece));
-    ++misses;
-    return true;
+  PieceQueue queue([&](Misses& missed) {
+    for (const std::string_view piece : missed.pieces) {
+      missed.ids.append(ids_of(piece));
+      missed.ends.push_back(missed.ids.size());
+      ++misses;
+    }
   });
   constexpr size_t kBatches = 4000;
   for (size_t batch = 0; batch < kBatches; ++batch) {

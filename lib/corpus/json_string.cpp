@@ -1,0 +1,123 @@
+#include "lib/corpus/json_string.hpp"
+
+#if defined(__SSE2__)
+#include <emmintrin.h>
+#endif
+
+#include <array>
+#include <utility>
+
+#include "formats/base/bytes.hpp"
+#include "formats/base/utf8.hpp"
+
+namespace tokmill {
+namespace {
+
+constexpr size_t kBlock = 64;
+
+/// A bit for each quote, backslash and control in a block.
+uint64_t find_specials(const char* block) {
+  using Bytes = uint8_t __attribute__((vector_size(16)));
+  uint64_t bits = 0;
+  for (size_t i = 0; i < kBlock; i += sizeof(Bytes)) {
+    const auto bytes = load<Bytes>(block + i);
+    const auto special = (bytes == '"') | (bytes == '\\') | (bytes < 0x20);
+#if defined(__SSE2__)
+    bits |= uint64_t(_mm_movemask_epi8(__m128i(special))) << i;
+#else
+    // The product gathers one bit of each byte in its top byte.
+    const auto halves = std::bit_cast<std::array<uint64_t, 2> >(special);
+    for (size_t half = 0; half < 2; ++half) {
+      bits |= ((halves[half] & 0x8080808080808080) * 0x0002040810204081 >> 56) << (i + 8 * half);
+    }
+#endif
+  }
+  return bits;
+}
+
+/// What follows a backslash, to what the two stand for; 0 for \u and all that is malformed.
+constexpr auto kEscapes = [] {
+  std::array<char, 256> table{};
+  constexpr std::string_view kPairs = "\"\"\\\\//b\bf\fn\nr\rt\t";
+  for (size_t i = 0; i < kPairs.size(); i += 2) table[uint8_t(kPairs[i])] = kPairs[i + 1];
+  return table;
+}();
+
+/// The value of a \uXXXX escape, or more than 0xFFFF if there is none.
+uint32_t escaped_unit(const char* at) {
+  static constexpr auto kDigits = [] {
+    std::array<uint32_t, 256> table{};
+    table.fill(0x10000);
+    for (uint32_t i = 0; i < 16; ++i)
+      table[uint8_t("0123456789abcdef"[i])] = table[uint8_t("0123456789ABCDEF"[i])] = i;
+    return table;
+  }();
+  uint32_t unit = 0;
+  for (int i = 2; i < 6; ++i) unit = unit << 4 | kDigits[uint8_t(at[i])];
+  return at[0] == '\\' && at[1] == 'u' ? unit : 0x10000;
+}
+
+/// Writes the character of one \u escape or a surrogate pair, and returns their size, or 0.
+size_t decode_unicode(const char* at, const char* end, char*& to) {
+  uint32_t code = end - at >= 6 ? escaped_unit(at) : 0x10000;
+  if (code > 0xFFFF) return 0;
+  const bool surrogate = code >> 11 == 0xD800 >> 11;
+  if (surrogate) {
+    const uint32_t low = end - at >= 12 ? escaped_unit(at + 6) : 0;
+    if (code >= 0xDC00 || low >> 10 != 0xDC00 >> 10) return 0;
+    code = 0x10000 + ((code & 0x3FF) << 10 | (low & 0x3FF));
+  }
+  const utf8::Encoded encoded(code);
+  std::memcpy(to, encoded.view().data(), 4);
+  to += encoded.view().size();
+  return surrogate ? 12 : 6;
+}
+
+}  // namespace
+
+/// Text between escapes is copied a whole block at a time, whatever its length. In place that would
+/// spill over what is still unread, so it goes by way of a small buffer.
+Unescaped unescape_json_string(std::span<char> bytes) {
+  constexpr size_t kStaged = 4096;
+  char staged[kStaged + 3 * kBlock];
+  char* to = staged;
+  const char* at = bytes.data();
+  const char* const end = at + bytes.size();
+  size_t written = 0;
+  const auto unstage = [&] {
+    std::memcpy(bytes.data() + written, staged, size_t(to - staged));
+    written += size_t(std::exchange(to, staged) - staged);
+  };
+  const auto stop = [&](bool closed) {
+    unstage();
+    return Unescaped{size_t(at - bytes.data()), written, closed};
+  };
+  const auto copy_until = [&](const char* until) {
+    std::memcpy(to, at, kBlock);
+    to += until - std::exchange(at, until);
+  };
+  while (at < end) {
+    if (to > staged + kStaged) unstage();
+    const char* const block = at;
+    const char* const block_end = std::min(block + kBlock, end);
+    for (uint64_t specials = find_specials(block); specials != 0; specials &= specials - 1) {
+      const char* special = block + std::countr_zero(specials);
+      if (special >= block_end) break;
+      if (special < at) continue;  // It was part of an escape.
+      copy_until(special);
+      if (*at != '\\' || at + 1 == end) return stop(*at == '"');
+      if (const char plain = kEscapes[uint8_t(at[1])]) {
+        *to++ = plain;
+        at += 2;
+      } else if (const size_t size = decode_unicode(at, end, to)) {
+        at += size;
+      } else {
+        return stop(false);
+      }
+    }
+    if (at < block_end) copy_until(block_end);
+  }
+  return stop(false);
+}
+
+}  // namespace tokmill
