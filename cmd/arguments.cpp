@@ -2,6 +2,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include "formats/base/strings.hpp"
+
 namespace tokmill::cmd {
 namespace {
 
@@ -31,13 +33,55 @@ CLI::Option* add_option(CLI::App& app, const Option& option) {
   const bool positional = !option.names.starts_with('-');
   CLI::Option* added = app.add_option(option.names, set_each, option.help);
   added->type_name(positional ? "" : option.value_name)->required(option.required);
-  if (positional && option.repeats) added->expected(-1)->allow_extra_args();
+  if (option.takes_many) added->expected(-1)->allow_extra_args();
   using Policy = CLI::MultiOptionPolicy;
   return added->multi_option_policy(option.repeats ? Policy::TakeAll : Policy::TakeLast);
 }
 
 void add_group(CLI::App& app, const OptionGroup& group) {
   for (const Option& option : group.options) add_option(app, option)->group(group.title);
+}
+
+/// The long option that `argument` starts, if there is just one and none has that very name.
+std::string expand_prefix(const std::string& argument, const Command& command,
+                          const OptionGroup& common) {
+  const std::string given = argument.substr(0, argument.find('='));
+  if (!given.starts_with("--") || given.size() == 2) return argument;
+  std::vector<std::string> candidates;
+  const auto search = [&](const OptionGroup& group) {
+    for (const Option& option : group.options) {
+      const std::string name = option.names.substr(option.names.rfind(',') + 1);
+      if (name.starts_with(given)) candidates.push_back(name);
+    }
+  };
+  std::for_each(command.groups.begin(), command.groups.end(), search);
+  const size_t own = candidates.size();
+  search(common);
+  if (candidates.empty() || std::count(candidates.begin(), candidates.end(), given) > 0)
+    return argument;
+  // A prefix that worked with the replaced tool must not clash with an option of ours.
+  if (own > 0) candidates.resize(own);
+  if (candidates.size() > 1) throw UsageError("{} could mean {}", given, join(candidates, " or "));
+  return candidates[0] + argument.substr(given.size());
+}
+
+/// In the reverse order that CLI11 wants. A link with a command's name runs that command.
+std::vector<std::string> prepare(std::span<const Command> commands, const OptionGroup& common,
+                                 int argc, char** argv) {
+  std::vector<std::string> arguments(argv, argv + argc);
+  arguments[0].erase(0, arguments[0].rfind('/') + 1);
+  const auto takes_prefixes = [&](const std::string& name) {
+    return std::find_if(commands.begin(), commands.end(), [&](const Command& command) {
+      return command.takes_prefixes && command.name == name;
+    });
+  };
+  if (takes_prefixes(arguments[0]) == commands.end()) arguments.erase(arguments.begin());
+  if (const auto command = takes_prefixes(arguments.empty() ? "" : arguments[0]);
+      command != commands.end()) {
+    for (std::string& argument : arguments) argument = expand_prefix(argument, *command, common);
+  }
+  std::reverse(arguments.begin(), arguments.end());
+  return arguments;
 }
 
 }  // namespace
@@ -67,7 +111,7 @@ const Command* parse_arguments(std::span<const Command> commands, const OptionGr
     return found != commands.end() ? &*found : nullptr;
   };
   try {
-    app.parse(argc, argv);
+    app.parse(prepare(commands, common, argc, argv));
   } catch (const CLI::Success& request) {
     app.exit(request);
     return nullptr;

@@ -21,10 +21,11 @@ struct Option {
   std::function<void(const std::string&)> set;
   bool required = false;
   bool repeats = false;
+  bool takes_many = false;  ///< Of the arguments that follow it.
 };
 
 struct OptionGroup {
-  std::string title;
+  std::string title;  ///< Empty to leave the options out of the help.
   std::vector<Option> options;
 };
 
@@ -34,12 +35,15 @@ struct Command {
   std::string examples;
   std::vector<OptionGroup> groups;
   std::function<void(Console&)> run;
+  bool takes_prefixes = false;  ///< Of long options, as argparse does.
 };
 
 Command encode_command();
 Command count_command();
 Command inspect_command();
 Command decode_command();
+Command fairseq_preprocess_command();
+Command megatron_preprocess_command();
 
 inline Option flag(std::string names, std::string help, bool& target, bool value = true) {
   return {std::move(names), "", std::move(help), [&target, value](auto&) { target = value; }};
@@ -53,6 +57,26 @@ inline Option text(std::string names, std::string value_name, std::string help,
             if (value.empty()) throw UsageError("the value is empty");
             target = value;
           }};
+}
+
+/// An option that takes any value, or with no `value_name` a flag, and does nothing.
+inline Option ignored(std::string names, std::string value_name = "") {
+  return {std::move(names), std::move(value_name), "", [](auto&) {}};
+}
+
+/// An option or argument that may be given many times.
+inline Option list(std::string names, std::string value_name, std::string help,
+                   std::vector<std::string>& target) {
+  return {.names = std::move(names),
+          .value_name = std::move(value_name),
+          .help = std::move(help),
+          .set = [&target](const std::string& value) { target.push_back(value); },
+          .repeats = true};
+}
+
+inline Option many(Option option) {
+  option.repeats = option.takes_many = true;
+  return option;
 }
 
 inline Option required(Option option) {

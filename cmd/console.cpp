@@ -44,8 +44,9 @@ OptionGroup Console::options() {
            flag("--json", "Print the result as one JSON object", json_)}};
 }
 
-RunOptions Console::run_options() {
-  RunOptions run{.threads = threads_ > 0 ? unsigned(threads_) : usable_cpus(),
+RunOptions Console::run_options(uint64_t workers) {
+  const uint64_t by_default = std::min<uint64_t>(usable_cpus(), workers > 0 ? workers : UINT64_MAX);
+  RunOptions run{.threads = unsigned(threads_ > 0 ? threads_ : by_default),
                  .on_warning = [this](const std::string& message) { warn(message); }};
   if (!quiet_)
     run.on_progress = [this](uint64_t done, uint64_t total) { progress_.update(done, total); };

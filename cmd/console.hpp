@@ -29,7 +29,8 @@ class Console {
   /// The options that every command has.
   OptionGroup options();
   bool wants_json() const { return json_; }
-  RunOptions run_options();
+  /// `workers`, unless 0, limits the default number of threads.
+  RunOptions run_options(uint64_t workers = 0);
   double seconds() const;
 
   void error(std::string_view message);

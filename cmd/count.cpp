@@ -14,7 +14,9 @@ void run(const CountOptions& options, Console& console) {
   const std::vector<Input> inputs = list_inputs(options.input);
   TokenizerSource source(options.tokens.tokenizer, options.tokens.pattern);
   const Framing framing = resolve_framing(options.tokens, source);
-  const TokenizeJob job{source.tokenizer(), framing, options.tokens.special_tokens};
+  const TokenizeJob job{.framing = framing,
+                        .tokenizer = &source.tokenizer(),
+                        .special_tokens = options.tokens.special_tokens};
   const TokenCounts counts = tokenize(job, options.input, inputs, console.run_options());
 
   if (!console.wants_json()) {

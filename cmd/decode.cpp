@@ -1,6 +1,7 @@
 #include "cmd/console.hpp"
 #include "cmd/shared_options.hpp"
 #include "formats/base/strings.hpp"
+#include "lib/compat/fairseq_dictionary.hpp"
 #include "lib/dataset/reader.hpp"
 
 namespace tokmill::cmd {
@@ -10,6 +11,8 @@ struct DecodeOptions {
   std::string prefix;
   std::string tokenizer;
   std::string pattern;
+  std::string dictionary;
+  std::string task = "translation";
   std::optional<int64_t> first;
   std::optional<int64_t> last;
   bool ids = false;
@@ -51,8 +54,9 @@ TokenizerSource find_tokenizer(const DecodeOptions& options, const std::string& 
   }
   const std::optional<Manifest> manifest = read_manifest(prefix);
   if (!manifest || !manifest->tokenizer["name"].is_string()) {
-    throw UsageError("{} has no manifest that names its tokenizer; pass -t TOKENIZER, or --ids",
-                     prefix);
+    throw UsageError(
+        "{} has no manifest that names its tokenizer; pass -t TOKENIZER, --dict FILE or --ids",
+        prefix);
   }
   const Json& used = manifest->tokenizer;
   return with_place("cannot use the manifest's tokenizer, so pass one with -t", [&] {
@@ -76,6 +80,35 @@ std::string to_text(std::span<const int64_t> ids, const Tokenizer& tokenizer, ui
   return text;
 }
 
+/// fairseq's words, without the end symbol. With a tokenizer they are its ids or pieces, and become
+/// text.
+std::string to_words(std::span<const int64_t> ids, const Dictionary& dictionary,
+                     const Tokenizer* tokenizer, uint64_t sequence) {
+  if (!ids.empty() && ids.back() == Dictionary::kEos) ids = ids.first(ids.size() - 1);
+  std::vector<std::string_view> words;
+  for (const int64_t id : ids) {
+    if (id < 0 || size_t(id) >= dictionary.entries.size()) {
+      throw Error(
+          "sequence {} has the id {}, but the dictionary has {} symbols; is it the right one?",
+          sequence, id, dictionary.entries.size());
+    }
+    words.push_back(dictionary.entries[size_t(id)].word);
+  }
+  if (tokenizer == nullptr) return join(words, " ");
+  std::vector<int64_t> tokens;
+  for (const std::string_view word : words) {
+    const TokenId id = tokenizer->is_byte_level()
+                           ? parse_integer<TokenId>(word).value_or(tokenizer->find(word))
+                           : tokenizer->find(word);
+    const TokenId known = id != kNoToken ? id : tokenizer->spelled_unknown();
+    if (known == kNoToken)
+      throw Error("sequence {} has {}, which is no token of the tokenizer; leave out -t", sequence,
+                  quote(word));
+    tokens.push_back(known);
+  }
+  return to_text(tokens, *tokenizer, sequence);
+}
+
 void run(const DecodeOptions& options, Console& console) {
   if (options.jsonl && console.wants_json()) throw UsageError("choose one of --json and --jsonl");
   DatasetReader dataset(options.prefix);
@@ -85,7 +118,15 @@ void run(const DecodeOptions& options, Console& console) {
                      count);
   }
   std::optional<TokenizerSource> source;
-  if (!options.ids) source = find_tokenizer(options, dataset.prefix(), console);
+  std::optional<Dictionary> dictionary;
+  if (!options.dictionary.empty())
+    dictionary = load_dictionary(options.dictionary, find_task(options.task));
+  if (!options.ids && (!dictionary || !options.tokenizer.empty()))
+    source = find_tokenizer(options, dataset.prefix(), console);
+  const auto text_of = [&](std::span<const int64_t> ids, uint64_t sequence) {
+    if (!dictionary) return to_text(ids, source->tokenizer(), sequence);
+    return to_words(ids, *dictionary, source ? &source->tokenizer() : nullptr, sequence);
+  };
 
   const bool as_json = options.jsonl || console.wants_json();
   const uint64_t first = resolve(options.first.value_or(0), count);
@@ -103,10 +144,10 @@ void run(const DecodeOptions& options, Console& console) {
             line.append(i == 0 ? "" : as_json ? ", " : " ") += std::to_string(ids[i]);
           line += as_json ? "]}" : "";
         } else if (as_json) {
-          append_json_string(line += R"({"text": )", to_text(ids, source->tokenizer(), number));
+          append_json_string(line += R"({"text": )", text_of(ids, number));
           line += '}';
         } else {
-          line = to_text(ids, source->tokenizer(), number);
+          line = text_of(ids, number);
         }
         console.print(console.wants_json() ? line : line += '\n');
         ++number;
@@ -120,16 +161,19 @@ Command decode_command() {
   const auto options = std::make_shared<DecodeOptions>();
   Option tokenizer = tokenizer_option(options->tokenizer);
   tokenizer.help = "The tokenizer (default: the manifest's)";
-  return {"decode",
-          "Print a dataset's sequences as text or ids",
-          "  tokmill decode data/train --range 0:3\n"
-          "  tokmill decode data/train --range=-1: --ids\n"
-          "  tokmill decode other_text_document -t tokenizer.json --jsonl > texts.jsonl",
-          {{"Decoding",
-            {dataset_argument(options->prefix), tokenizer, pattern_option(options->pattern),
-             range_option(*options), flag("--ids", "Print ids, not text", options->ids),
-             flag("--jsonl", "Print a JSON object a sequence", options->jsonl)}}},
-          [options](Console& console) { run(*options, console); }};
+  return {
+      "decode",
+      "Print a dataset's sequences as text or ids",
+      "  tokmill decode data/train --range 0:3\n"
+      "  tokmill decode data/train --range=-1: --ids\n"
+      "  tokmill decode other_text_document -t tokenizer.json --jsonl > texts.jsonl",
+      {{"Decoding",
+        {dataset_argument(options->prefix), tokenizer, pattern_option(options->pattern),
+         text("--dict", "FILE", "A fairseq dictionary, to print its words", options->dictionary),
+         task_option(options->task), range_option(*options),
+         flag("--ids", "Print ids, not text", options->ids),
+         flag("--jsonl", "Print a JSON object a sequence", options->jsonl)}}},
+      [options](Console& console) { run(*options, console); }};
 }
 
 }  // namespace tokmill::cmd

@@ -1,6 +1,7 @@
 #include "cmd/numbers.hpp"
 #include "cmd/shared_options.hpp"
 #include "cmd/summary.hpp"
+#include "lib/compat/fairseq_dictionary.hpp"
 #include "lib/dataset/statistics.hpp"
 
 namespace tokmill::cmd {
@@ -8,6 +9,31 @@ namespace {
 
 constexpr std::pair<const char*, unsigned> kPercentiles[] = {
     {"min", 0}, {"p25", 25}, {"p50", 50}, {"p75", 75}, {"p90", 90}, {"p99", 99}, {"max", 100}};
+
+struct InspectOptions {
+  std::string prefix;
+  std::string dictionary;
+  std::string task = "translation";
+};
+
+/// Reads all the ids, to see how well the dictionary fits them.
+Json check_dictionary(const InspectOptions& options, DatasetReader& dataset) {
+  const size_t symbols =
+      load_dictionary(options.dictionary, find_task(options.task)).entries.size();
+  uint64_t unknown = 0;
+  std::vector<int64_t> ids;
+  dataset.for_each_sequence(0, dataset.layout().sequences, [&](auto sequence) {
+    dataset.read_ids(sequence, ids);
+    for (const int64_t id : ids) {
+      if (id < 0 || size_t(id) >= symbols)
+        throw Error("{} has {} symbols, but the dataset has the id {}; is it the right dictionary?",
+                    options.dictionary, symbols, id);
+      unknown += id == Dictionary::kUnknown;
+    }
+  });
+  return Json::Object{
+      {"path", options.dictionary}, {"symbols", symbols}, {"unknown_tokens", unknown}};
+}
 
 Json to_json(const DatasetReader& dataset, const LengthStatistics& lengths,
              const std::optional<Manifest>& manifest) {
@@ -31,7 +57,7 @@ Json to_json(const DatasetReader& dataset, const LengthStatistics& lengths,
 }
 
 std::string to_text(const DatasetReader& dataset, const LengthStatistics& lengths,
-                    const std::optional<Manifest>& manifest) {
+                    const std::optional<Manifest>& manifest, const Json& dictionary) {
   const IndexLayout& layout = dataset.layout();
   std::string out;
   const auto row = [&](std::string_view name, std::string_view value) {
@@ -47,6 +73,11 @@ std::string to_text(const DatasetReader& dataset, const LengthStatistics& length
   if (manifest && manifest->tokenizer["name"].is_string()) {
     row("tokenizer", fmt::format("{}; {}", manifest->tokenizer["name"].string(),
                                  describe_end_tokens(manifest->options)));
+  }
+  if (!dictionary.is_null()) {
+    row("dictionary", fmt::format("{}; {}, {}", dictionary["path"].string(),
+                                  counted(dictionary["symbols"].count(), "symbol"),
+                                  counted(dictionary["unknown_tokens"].count(), "unknown token")));
   }
   if (layout.sequences == 0) return out;
 
@@ -67,8 +98,8 @@ std::string to_text(const DatasetReader& dataset, const LengthStatistics& length
   return out;
 }
 
-void run(const std::string& prefix, Console& console) {
-  const DatasetReader dataset(prefix);
+void run(const InspectOptions& options, Console& console) {
+  DatasetReader dataset(options.prefix);
   const LengthStatistics lengths(dataset);
   std::optional<Manifest> manifest;
   try {
@@ -81,20 +112,27 @@ void run(const std::string& prefix, Console& console) {
     console.warn(fmt::format("the index accounts for {} of the {} bytes of {}.bin", used,
                              dataset.data_size(), dataset.prefix()));
   }
-  if (console.wants_json()) return console.print_json(to_json(dataset, lengths, manifest));
-  console.print(to_text(dataset, lengths, manifest));
+  const Json dictionary = options.dictionary.empty() ? Json() : check_dictionary(options, dataset);
+  if (!console.wants_json()) return console.print(to_text(dataset, lengths, manifest, dictionary));
+  Json result = to_json(dataset, lengths, manifest);
+  result.set("dictionary", dictionary);
+  console.print_json(result);
 }
 
 }  // namespace
 
 Command inspect_command() {
-  const auto prefix = std::make_shared<std::string>();
+  const auto options = std::make_shared<InspectOptions>();
   return {"inspect",
           "Show a dataset's format, counts and sequence lengths",
           "  tokmill inspect data/train\n"
           "  tokmill inspect data-bin/train.de-en.de --json",
-          {{"Dataset", {dataset_argument(*prefix)}}},
-          [prefix](Console& console) { run(*prefix, console); }};
+          {{"Dataset",
+            {dataset_argument(options->prefix),
+             text("--dict", "FILE", "A fairseq dictionary, to count unknown tokens",
+                  options->dictionary),
+             task_option(options->task)}}},
+          [options](Console& console) { run(*options, console); }};
 }
 
 }  // namespace tokmill::cmd

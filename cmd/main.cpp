@@ -32,8 +32,12 @@ int main(int argc, char** argv) {
   set_up_signals();
   cmd::Console console;
   try {
-    const cmd::Command commands[] = {cmd::encode_command(), cmd::count_command(),
-                                     cmd::inspect_command(), cmd::decode_command()};
+    const cmd::Command commands[] = {cmd::encode_command(),
+                                     cmd::count_command(),
+                                     cmd::inspect_command(),
+                                     cmd::decode_command(),
+                                     cmd::fairseq_preprocess_command(),
+                                     cmd::megatron_preprocess_command()};
     const cmd::Command* command = cmd::parse_arguments(commands, console.options(), argc, argv);
     if (command != nullptr) command->run(console);
     console.flush();

@@ -31,7 +31,7 @@ Progress::Progress() : on_terminal_(stderr_can_redraw()) {}
 
 void Progress::update(uint64_t done, uint64_t total) {
   const Clock::time_point now = Clock::now();
-  if (!started_) started_ = last_shown_ = now;
+  if (!started_ || done < std::exchange(done_, done)) started_ = last_shown_ = now;
   if (now - last_shown_ < (on_terminal_ ? 100ms : 5000ms)) return;
   last_shown_ = now;
 

@@ -20,6 +20,7 @@ class Progress {
   using Clock = std::chrono::steady_clock;
 
   bool on_terminal_;
+  uint64_t done_ = 0;  // Going back means that another pass has begun.
   bool bar_shown_ = false;
   std::optional<Clock::time_point> started_;
   Clock::time_point last_shown_;

@@ -6,15 +6,6 @@
 namespace tokmill::cmd {
 namespace {
 
-Option list(std::string names, std::string value_name, std::string help,
-            std::vector<std::string>& target) {
-  return {.names = std::move(names),
-          .value_name = std::move(value_name),
-          .help = std::move(help),
-          .set = [&target](const std::string& value) { target.push_back(value); },
-          .repeats = true};
-}
-
 /// A shell makes line feeds hard to type, and NUL impossible.
 std::string unescape(std::string_view text) {
   constexpr std::string_view kLetters = "nrtf0\\";
@@ -47,7 +38,8 @@ Option separator_option(InputOptions& options) {
 OptionGroup input_options(InputOptions& options) {
   return {
       "Input",
-      {list("INPUT", "PATH", "Files, folders, or - for stdin; compressed or not", options.paths),
+      {many(list("INPUT", "PATH", "Files, folders, or - for stdin; compressed or not",
+                 options.paths)),
        text("--files-from", "LIST", "Also read the paths in this file, one a line",
             options.files_from),
        list("--include", "GLOB", "In folders, read only files that match; repeatable",
@@ -56,7 +48,7 @@ OptionGroup input_options(InputOptions& options) {
               {{"auto", InputFormat::kAuto},
                {"text", InputFormat::kText},
                {"jsonl", InputFormat::kJsonl}}),
-       text("--key", "NAME", "The field with the text (default: text); a.b nests", options.key),
+       text("--key", "NAME", "The field with the text (default: text); a.b nests", options.keys[0]),
        choice("--doc", "What a document is in plain text (default: line)", options.unit,
               {{"line", DocumentUnit::kLine},
                {"paragraph", DocumentUnit::kParagraph},
@@ -67,8 +59,7 @@ OptionGroup input_options(InputOptions& options) {
               {{"fail", OnError::kFail}, {"skip", OnError::kSkip}, {"replace", OnError::kReplace}}),
        size("--max-record", "The largest record held in memory (default: 1G)", options.max_record,
             InputOptions::kRecordLimit),
-       size("--shard-size", "What a thread takes at a time; never changes output",
-            options.shard_size, uint64_t{32} << 20)}};
+       shard_size_option(options.shard_size)}};
 }
 
 OptionGroup token_options(TokenOptions& options) {
@@ -98,6 +89,20 @@ Option tokenizer_option(std::string& name) {
 
 Option pattern_option(std::string& pattern) {
   return text("--pattern", "REGEX", "How to split text, for a file that does not say", pattern);
+}
+
+Option workers_option(uint64_t& workers) {
+  return number("--workers", "The most threads to use (default: the CPUs allowed)", workers, 0,
+                INT32_MAX);
+}
+
+Option shard_size_option(uint64_t& bytes) {
+  return size("--shard-size", "What a thread takes at a time; never changes output", bytes,
+              uint64_t{32} << 20);
+}
+
+Option task_option(std::string& task) {
+  return text("--task", "TASK", "The fairseq task, which may add symbols to the dictionary", task);
 }
 
 Option dataset_argument(std::string& prefix) {

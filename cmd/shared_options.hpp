@@ -13,6 +13,9 @@ OptionGroup token_options(TokenOptions& options);
 
 Option tokenizer_option(std::string& name);
 Option pattern_option(std::string& pattern);
+Option workers_option(uint64_t& workers);
+Option shard_size_option(uint64_t& bytes);
+Option task_option(std::string& task);
 Option dataset_argument(std::string& prefix);
 
 }  // namespace tokmill::cmd

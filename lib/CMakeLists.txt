@@ -46,7 +46,17 @@ tokmill_library(dataset
   SOURCES dataset/index_writer.cpp dataset/reader.cpp dataset/statistics.cpp dataset/writer.cpp
   USES tokmill_io tokmill_dataset_formats)
 
+tokmill_library(train
+  SOURCES train/word_table.cpp
+  USES tokmill_base)
+
 tokmill_library(pipeline
   SOURCES pipeline/corpus_job.cpp pipeline/encode.cpp pipeline/framer.cpp pipeline/ledger.cpp
-          pipeline/token_batch.cpp pipeline/tokenize.cpp pipeline/tokenizer_source.cpp
-  USES tokmill_corpus tokmill_dataset tokmill_tokenizer Threads::Threads)
+          pipeline/symbols.cpp pipeline/token_batch.cpp pipeline/tokenize.cpp
+          pipeline/tokenizer_source.cpp
+  USES tokmill_corpus tokmill_dataset tokmill_tokenizer tokmill_train Threads::Threads)
+
+tokmill_library(compat
+  SOURCES compat/fairseq.cpp compat/fairseq_alignments.cpp compat/fairseq_dictionary.cpp
+          compat/fairseq_files.cpp compat/megatron.cpp compat/megatron_tokenizer.cpp
+  USES tokmill_pipeline)

@@ -1,5 +1,7 @@
 #include "formats/dataset/index.hpp"
 
+#include <array>
+
 #include "formats/base/bytes.hpp"
 #include "formats/base/error.hpp"
 
@@ -7,6 +9,7 @@ namespace tokmill {
 namespace {
 
 constexpr std::string_view kMagic("MMIDIDX\0\0", 9);
+constexpr std::string_view kLazyMagic("TNTIDX\0\0", 8);
 constexpr uint64_t kVersion = 1;
 
 struct TypeInfo {
@@ -17,10 +20,36 @@ constexpr TypeInfo kTypes[] = {
     {}, {"uint8", 1}, {"int8", 1},   {"int16", 2},  {"int32", 4}, {"int64", 8},
     {}, {},           {"uint16", 2}, {"uint32", 4}, {"uint64", 8}};
 
+IdType check_version_and_type(uint64_t version, uint64_t code) {
+  if (version != kVersion)
+    throw Error("the index has version {}, and only version {} is known", version, kVersion);
+  if (code >= std::size(kTypes) || kTypes[code].size == 0) {
+    throw Error("the index has the type code {}, which is no integer type", code);
+  }
+  return IdType(code);
+}
+
+[[noreturn]] void throw_misfit(uint64_t file_size, uint64_t sequences) {
+  throw Error("the index is cut short or damaged: {} bytes do not fit its {} sequences", file_size,
+              sequences);
+}
+
+IndexLayout parse_lazy(std::string_view head, uint64_t file_size) {
+  const auto field = [&](size_t i) { return load<uint64_t>(&head[8 * i]); };
+  const IndexLayout layout{IndexFormat::kLazy, check_version_and_type(field(1), field(2)), field(4),
+                           field(4)};
+  if (layout.sequences > file_size || field(5) != layout.sequences ||
+      layout.file_size() != file_size) {
+    throw_misfit(file_size, layout.sequences);
+  }
+  return layout;
+}
+
 }  // namespace
 
 std::string_view name_of(IndexFormat format) {
-  return format == IndexFormat::kMegatron ? "megatron" : "fairseq";
+  constexpr std::string_view kNames[] = {"megatron", "fairseq", "fairseq-lazy"};
+  return kNames[size_t(format)];
 }
 std::string_view name_of(IdType type) { return kTypes[size_t(type)].name; }
 size_t size_of(IdType type) { return kTypes[size_t(type)].size; }
@@ -50,12 +79,28 @@ IdType choose_id_type(IndexFormat format, uint64_t vocabulary_size, std::optiona
   return *wanted;
 }
 
+uint64_t IndexLayout::lengths_at() const {
+  if (format == IndexFormat::kLazy) return offsets_at() + 8 * (sequences + 1);
+  return format == IndexFormat::kMegatron ? 34 : 26;
+}
+
+uint64_t IndexLayout::offsets_at() const {
+  return format == IndexFormat::kLazy ? kLongestHeader + 8 * (sequences + 1)
+                                      : lengths_at() + 4 * sequences;
+}
+
 uint64_t IndexLayout::file_size() const {
+  if (format == IndexFormat::kLazy) return lengths_at() + 8 * sequences;
   if (format == IndexFormat::kFairseq) return documents_at();
   return documents_at() + 8 * (documents + 1) + (has_modes ? sequences : 0);
 }
 
 std::string IndexLayout::header() const {
+  if (format == IndexFormat::kLazy) {
+    const std::array<uint64_t, 5> fields{kVersion, uint64_t(type), size_of(type), sequences,
+                                         sequences};
+    return std::string(kLazyMagic).append(bytes_of(fields));
+  }
   std::string bytes(kMagic);
   append_value(bytes, kVersion);
   append_value(bytes, type);
@@ -65,30 +110,24 @@ std::string IndexLayout::header() const {
 }
 
 IndexLayout IndexLayout::parse(std::string_view head, uint64_t file_size) {
+  if (head.starts_with(kLazyMagic) && head.size() == kLongestHeader)
+    return parse_lazy(head, file_size);
   if (!head.starts_with(kMagic))
     throw Error("not a Megatron or fairseq index: it lacks their magic");
   if (head.size() < 26) throw Error("the index is cut short in its header");
-  if (const auto version = load<uint64_t>(&head[9]); version != kVersion) {
-    throw Error("the index has version {}, and only version {} is known", version, kVersion);
-  }
-  const auto code = uint8_t(head[17]);
-  if (code >= std::size(kTypes) || kTypes[code].size == 0) {
-    throw Error("the index has the type code {}, which is no integer type", code);
-  }
+  const IdType type = check_version_and_type(load<uint64_t>(&head[9]), uint8_t(head[17]));
   const auto sequences = load<uint64_t>(&head[18]);
   if (sequences <= file_size / 12) {
-    const IndexLayout fairseq{IndexFormat::kFairseq, IdType(code), sequences, sequences};
+    const IndexLayout fairseq{IndexFormat::kFairseq, type, sequences, sequences};
     if (fairseq.file_size() == file_size) return fairseq;
-    const uint64_t entries = head.size() >= kLongestHeader ? load<uint64_t>(&head[26]) : 0;
+    const uint64_t entries = head.size() >= 34 ? load<uint64_t>(&head[26]) : 0;
     for (const bool has_modes : {false, true}) {
-      const IndexLayout megatron{IndexFormat::kMegatron, IdType(code), sequences, entries - 1,
-                                 has_modes};
+      const IndexLayout megatron{IndexFormat::kMegatron, type, sequences, entries - 1, has_modes};
       if (entries > 0 && entries <= file_size / 8 && megatron.file_size() == file_size)
         return megatron;
     }
   }
-  throw Error("the index is cut short or damaged: {} bytes do not fit its {} sequences", file_size,
-              sequences);
+  throw_misfit(file_size, sequences);
 }
 
 }  // namespace tokmill

@@ -8,7 +8,11 @@
 /// The .idx files of Megatron and fairseq. docs/formats.md describes them.
 namespace tokmill {
 
-enum class IndexFormat { kMegatron, kFairseq };
+enum class IndexFormat {
+  kMegatron,
+  kFairseq,
+  kLazy,  ///< fairseq's older one, of its `lazy` and `cached` datasets.
+};
 
 /// By the code that an index stores.
 enum class IdType : uint8_t {
@@ -33,7 +37,7 @@ IdType choose_id_type(IndexFormat format, uint64_t vocabulary_size, std::optiona
 
 /// An index's header, and where its arrays lie.
 struct IndexLayout {
-  static constexpr size_t kLongestHeader = 34;
+  static constexpr size_t kLongestHeader = 48;
 
   IndexFormat format = IndexFormat::kMegatron;
   IdType type = IdType::kUint16;
@@ -41,8 +45,14 @@ struct IndexLayout {
   uint64_t documents = 0;  ///< For fairseq, one a sequence.
   bool has_modes = false;  ///< Megatron's optional byte per sequence.
 
-  uint64_t lengths_at() const { return format == IndexFormat::kMegatron ? 34 : 26; }
-  uint64_t offsets_at() const { return lengths_at() + 4 * sequences; }
+  /// Lazy datasets store each id plus this.
+  int64_t id_bias() const { return format == IndexFormat::kLazy ? 1 : 0; }
+  size_t length_size() const { return format == IndexFormat::kLazy ? 8 : 4; }
+  /// The bytes of data that one unit of an offset stands for.
+  size_t offset_unit() const { return format == IndexFormat::kLazy ? size_of(type) : 1; }
+
+  uint64_t lengths_at() const;
+  uint64_t offsets_at() const;
   uint64_t documents_at() const { return offsets_at() + 8 * sequences; }
   uint64_t file_size() const;
 

@@ -25,11 +25,20 @@ TokenizerSpec read_wordpiece_vocab(std::string_view file, const Json& config);
 TokenizerSpec read_tiktoken(std::string_view file, std::string_view pattern);
 bool looks_like_tiktoken(std::string_view file);
 
+/// Megatron's form of the same, a JSON list. The special tokens take the first ids, and the list's
+/// tokens fill the rest of `vocabulary_size`.
+TokenizerSpec read_tiktoken_json(std::string_view file, std::string_view pattern,
+                                 std::span<const std::string> special_tokens,
+                                 size_t vocabulary_size);
+
 /// A SentencePiece ModelProto.
 TokenizerSpec read_sentencepiece(std::string_view file);
 
 /// The built-in `bytes`: ids 0 to 255, and 256 as the end token.
 TokenizerSpec bytes_tokenizer();
+
+/// Makes these tokens special ones. Those that are new get the next ids.
+void add_special_tokens(TokenizerSpec& spec, std::span<const std::string> tokens);
 
 /// A token that tokenizer_config.json names under `key`, or an empty string.
 std::string configured_token(const Json& config, std::string_view key);

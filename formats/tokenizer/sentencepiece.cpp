@@ -168,6 +168,7 @@ TokenizerSpec read_sentencepiece(std::string_view file) {
     throw Error("the SentencePiece model type {} is not supported",
                 model.type == ModelType::kWord ? "word" : "char");
   }
+  out.spelled_unknown = unknown;
   out.normalizers = {std::move(model.rules)};
   out.decoders = {std::move(decoder)};
   return out;

@@ -183,6 +183,8 @@ struct TokenizerSpec {
   spec::Model model;
   spec::Template sequence_template;
   std::vector<spec::Decoder> decoders;
+  /// The unknown token, if the reference shows the text that it stands for as its piece.
+  TokenId spelled_unknown = kNoToken;
   std::string eos_token;  ///< Empty if the file names none.
 };
 

@@ -53,6 +53,23 @@ std::optional<Encoding> recognise(uint64_t digest) {
   return std::nullopt;
 }
 
+/// Adds all that follows from the vocabulary and the pattern.
+void complete(TokenizerSpec& out, std::string_view pattern) {
+  for (unsigned byte = 0; byte < 256; ++byte) {
+    if (out.vocabulary.find(alphabet_char(uint8_t(byte))) == kNoToken) {
+      throw Error("there is no token for the byte 0x{:02x}; the file seems cut short", byte);
+    }
+  }
+
+  std::vector<uint32_t> ranks(out.vocabulary.id_end());
+  std::iota(ranks.begin(), ranks.end(), 0);
+  out.model = spec::Bpe{.merges = derive_merges(out.vocabulary, ranks), .ignore_merges = true};
+  // tiktoken keeps the pattern's matches and drops whatever lies between them.
+  const spec::Pattern split{spec::Pattern::Syntax::kRust, std::string(pattern)};
+  out.pre_tokenizers = {spec::Split{split, spec::Delimiters::kRemoved, true}, spec::ByteAlphabet{}};
+  out.decoders = {spec::ByteAlphabet{}};
+}
+
 }  // namespace
 
 bool looks_like_tiktoken(std::string_view file) {
@@ -75,12 +92,6 @@ TokenizerSpec read_tiktoken(std::string_view file, std::string_view pattern) {
     append_in_alphabet(token, entry->bytes);
     out.vocabulary.add(token, entry->rank);
   });
-  for (unsigned byte = 0; byte < 256; ++byte) {
-    if (out.vocabulary.find(alphabet_char(uint8_t(byte))) == kNoToken) {
-      throw Error("there is no token for the byte 0x{:02x}; the file seems cut short", byte);
-    }
-  }
-
   if (const auto known = recognise(digest)) {
     if (pattern.empty()) pattern = known->pattern;
     for (const auto& [content, id] : known->special_tokens) {
@@ -91,13 +102,33 @@ TokenizerSpec read_tiktoken(std::string_view file, std::string_view pattern) {
         "this is not a whole copy of r50k, p50k, cl100k or o200k, and a tiktoken file does "
         "not say how to split text; give its regex with --pattern");
   }
-  std::vector<uint32_t> ranks(out.vocabulary.id_end());
-  std::iota(ranks.begin(), ranks.end(), 0);
-  out.model = spec::Bpe{.merges = derive_merges(out.vocabulary, ranks), .ignore_merges = true};
-  // tiktoken keeps the pattern's matches and drops whatever lies between them.
-  const spec::Pattern split{spec::Pattern::Syntax::kRust, std::string(pattern)};
-  out.pre_tokenizers = {spec::Split{split, spec::Delimiters::kRemoved, true}, spec::ByteAlphabet{}};
-  out.decoders = {spec::ByteAlphabet{}};
+  complete(out, pattern);
+  return out;
+}
+
+TokenizerSpec read_tiktoken_json(std::string_view file, std::string_view pattern,
+                                 std::span<const std::string> special_tokens,
+                                 size_t vocabulary_size) {
+  const Json root = Json::parse(file);
+  const Json::Array& entries = root.array();
+  if (vocabulary_size > special_tokens.size() + entries.size()) {
+    throw Error("{} tokens and {} special ones do not fill a vocabulary of {}; set --vocab-size",
+                entries.size(), special_tokens.size(), vocabulary_size);
+  }
+  TokenizerSpec out;
+  for (const std::string& content : special_tokens) {
+    out.added_tokens.push_back(
+        {.content = content, .id = TokenId(out.added_tokens.size()), .special = true});
+  }
+  for (size_t rank = 0; special_tokens.size() + rank < vocabulary_size; ++rank) {
+    const auto bytes = decode_base64(entries[rank].at("token_bytes").string());
+    if (!bytes || entries[rank].at("rank").count() != rank)
+      throw Error("entry {} is malformed", rank);
+    std::string token;
+    append_in_alphabet(token, *bytes);
+    out.vocabulary.add(token, special_tokens.size() + rank);
+  }
+  complete(out, pattern);
   return out;
 }
 

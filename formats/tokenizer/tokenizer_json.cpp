@@ -124,6 +124,7 @@ void read_model(TokenizerSpec& out, dom::element model) {
   const std::string type = type_of(model);
   if (type == "Unigram") {
     out.model = read_unigram(model, out.vocabulary);
+    out.spelled_unknown = std::get<spec::Unigram>(out.model).unknown;
     return;
   }
   if (type != "BPE" && type != "WordPiece" && type != "WordLevel") {

@@ -12,8 +12,8 @@ class Cutter {
  public:
   virtual ~Cutter() = default;
 
-  /// The first such place in [from, to). `text` may be any bytes, and reaches context() bytes
-  /// beyond that range each way, or to its real end.
+  /// Such a place early in [from, to), the same each time. `text` may be any bytes, and reaches
+  /// context() bytes beyond that range each way, or to its real end.
   virtual std::optional<size_t> find(std::string_view text, size_t from, size_t to) = 0;
   virtual size_t context() const = 0;
 };
@@ -30,7 +30,7 @@ class Boundaries {
   /// Without a `cutter`, documents stay whole.
   Boundaries(const InputOptions& options, InputFormat format, Cutter* cutter);
 
-  /// The first start of a record in [from, to), or else the first cut there. `text` is as for
+  /// The first start of a record in [from, to), or else a cut there. `text` is as for
   /// Cutter::find(), with this context(), and `from` is not 0.
   std::optional<Boundary> find(std::string_view text, size_t from, size_t to) const;
   size_t context() const;

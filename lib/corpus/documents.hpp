@@ -15,6 +15,15 @@ struct TextPart {
   bool ends_sequence = true;  ///< If not, it is the last part of its batch.
   bool ends_document = true;
   bool broken = false;  ///< Its whole document is to be left out.
+  bool starts_document = true;
+  bool absent = false;  ///< It only stands for a document that is an empty list.
+  uint8_t column = 0;   ///< The index of its key.
+};
+
+/// A sign that the input is not being read as its user means it to be.
+struct Doubt {
+  uint32_t line;             ///< As in TextPart.
+  std::string_view message;  ///< A literal.
 };
 
 /// What was wrong with a part, which is broken or has been repaired.
@@ -28,12 +37,12 @@ struct Fault {
 /// About a shard's worth of text, in input order.
 struct DocumentBatch {
   size_t input = 0;
-  std::string_view doubt;  ///< About how the input is being read. A literal, or empty.
   std::vector<TextPart> parts;
   std::vector<Fault> faults;  ///< In the order of their parts.
 
   // These are of the whole shard, and set in its last batch.
   bool ends_shard = true;
+  std::vector<Doubt> doubts;
   uint64_t lines = 0;
   uint64_t raw_size = 0;
   uint64_t size = 0;

@@ -123,6 +123,17 @@ void check_unchanged(const Input& input) {
   }
 }
 
+void refuse_to_overwrite(std::span<const Input> inputs, const std::vector<std::string>& outputs) {
+  for (const std::string& path : outputs) {
+    const auto output = status_of(path);
+    for (const Input& input : inputs) {
+      if (!output || !output->same_file(input.status)) continue;
+      throw UsageError("the output {} would overwrite the input {}; choose another name", path,
+                       input.path);
+    }
+  }
+}
+
 InputFormat detect_format(const InputOptions& options, const Input& input, std::string_view head) {
   if (head.starts_with("\xFF\xFE") || head.starts_with("\xFE\xFF")) {
     throw Error("{}: the file is UTF-16; convert it with: iconv -f UTF-16 -t UTF-8", input.name());
@@ -141,7 +152,7 @@ InputFormat detect_format(const InputOptions& options, const Input& input, std::
         input.name(), kind);
   }
   if (named_json || (may_be_json && opens_object(head))) return InputFormat::kJsonl;
-  if (options.key != InputOptions().key) {
+  if (options.keys != InputOptions().keys) {
     throw Error(
         "{}: --key is for JSONL, and this seems to be plain text; settle it with --input-format",
         input.name());

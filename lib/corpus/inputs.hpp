@@ -24,6 +24,9 @@ std::vector<Input> list_inputs(const InputOptions& options);
 /// Throws an Error if a file is no longer what it was when listed.
 void check_unchanged(const Input& input);
 
+/// Throws a UsageError if one of the `outputs` is one of the inputs, under any name.
+void refuse_to_overwrite(std::span<const Input> inputs, const std::vector<std::string>& outputs);
+
 /// Settles kAuto by the name's extension, then by the first bytes after any decompression.
 InputFormat detect_format(const InputOptions& options, const Input& input, std::string_view head);
 

@@ -19,9 +19,11 @@ struct InputOptions {
   std::string files_from;
   std::vector<std::string> include;
   InputFormat format = InputFormat::kAuto;
-  std::string key = "text";
+  std::vector<std::string> keys{"text"};  ///< Each gives a column of documents.
   DocumentUnit unit = DocumentUnit::kLine;
   std::string separator;
+  /// Read lines as Python's text files do: a lone CR ends one, and a byte order mark is text.
+  bool python_lines = false;
   bool keep_empty = false;
   OnError on_error = OnError::kFail;
   uint64_t max_record = uint64_t{1} << 30;

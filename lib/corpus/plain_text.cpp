@@ -48,10 +48,22 @@ Record first_record(const InputOptions& options, std::string_view text) {
   return at == text.npos ? Record{text.size(), text.size()} : without_line_end(text, at);
 }
 
+Record first_python_line(std::string_view text) {
+  size_t size = 0;
+  while (size < text.size() && text[size] != '\n' && text[size] != '\r') ++size;
+  return {size,
+          std::min(text.size(), size + std::max<size_t>(1, line_end_size(text.substr(size))))};
+}
+
 std::string_view find_doubt(const InputOptions& options, std::string_view text) {
   const auto has = [](std::string_view in, std::string_view part) {
     return in.find(part) != in.npos;
   };
+  if (options.python_lines) {
+    return text.starts_with(utf8::kByteOrderMark) ? "the byte order mark stays in the first word, "
+                                                    "as in fairseq; remove it from the file"
+                                                  : "";
+  }
   if (options.unit == DocumentUnit::kSeparated) {
     const bool misses =
         has(options.separator, "\n") && has(text, "\r\n") && !has(text, options.separator);
@@ -69,7 +81,7 @@ void check_last_part(const InputOptions& options, Shard& shard, DocumentBatch& o
   out.faults.push_back({out.parts.size() - 1, part.line + count_lines(part.text.substr(0, bad)),
                         fmt::format("invalid UTF-8: the byte 0x{:02x}", uint8_t(part.text[bad]))});
   part.broken = options.on_error != OnError::kReplace;
-  part.text = part.broken ? "" : view(shard.repaired.emplace_back(utf8::repair(part.text)));
+  part.text = part.broken ? "" : view(shard.spare.emplace_back(utf8::repair(part.text)));
 }
 
 }  // namespace
@@ -78,7 +90,9 @@ void read_plain_text(const InputOptions& options, std::string_view text, Shard& 
                      DocumentBatch& out) {
   // A separator could part the bytes of a character only if it were invalid itself.
   const bool all_valid = simdjson::validate_utf8(text);
-  if (shard.starts_input) out.doubt = find_doubt(options, text);
+  const std::string_view doubt = shard.starts_input ? find_doubt(options, text) : "";
+  if (!doubt.empty()) out.doubts.push_back({0, doubt});
+  const bool cr_ends_lines = options.python_lines && text.find('\r') != text.npos;
   bool continues = shard.begin.inside_document;
   bool is_empty_file = options.unit == DocumentUnit::kFile && shard.starts_input;
   while (!text.empty() || is_empty_file) {
@@ -88,16 +102,25 @@ void read_plain_text(const InputOptions& options, std::string_view text, Shard& 
       ++out.lines;
       continue;
     }
-    const auto [size, with_ending] = first_record(options, text);
+    const auto [size, with_ending] =
+        cr_ends_lines ? first_python_line(text) : first_record(options, text);
     const bool ends = with_ending < text.size() || !shard.end.inside_document;
     if (size > 0 || options.keep_empty) {
-      out.parts.push_back({text.substr(0, size), uint32_t(out.lines), continues, ends, ends});
+      out.parts.push_back(
+          {text.substr(0, size), uint32_t(out.lines), continues, ends, ends, false, !continues});
       if (!all_valid) check_last_part(options, shard, out);
     } else {
       ++out.empty_documents;
     }
-    const bool one_line = options.unit == DocumentUnit::kLine;
-    out.lines += one_line ? size < with_ending : count_lines(text.substr(0, with_ending));
+    if (options.unit != DocumentUnit::kLine) {
+      out.lines += count_lines(text.substr(0, with_ending));
+    } else if (text[with_ending - 1] == '\n') {
+      ++out.lines;
+    } else if (size < with_ending && out.doubts.size() < 2) {
+      out.doubts.push_back(
+          {uint32_t(out.lines),
+           "a lone CR ends a line here, as in fairseq; that can misalign a parallel corpus"});
+    }
     text.remove_prefix(with_ending);
     continues = false;
   }

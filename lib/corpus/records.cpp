@@ -18,20 +18,24 @@ std::string too_large(const InputOptions& options) {
 
 }  // namespace
 
-RecordReader::RecordReader(const InputOptions& options) : options_(options) {}
+RecordReader::RecordReader(const InputOptions& options) : options_(options) {
+  for (const std::string& key : options.keys)
+    json_.push_back(std::make_unique<JsonRecordReader>(key));
+}
+
 RecordReader::~RecordReader() = default;
 
 void RecordReader::read(Shard& shard, DocumentBatch& out) {
   std::span<char> bytes = shard.text();
   out.input = shard.input;
-  out.doubt = {};
+  out.doubts.clear();
   out.parts.clear();
   out.faults.clear();
   out.ends_shard = true;
   out.raw_size = shard.raw_size;
   out.size = bytes.size();
   out.lines = out.empty_documents = 0;
-  if (shard.starts_input &&
+  if (shard.starts_input && !options_.python_lines &&
       std::string_view(bytes.data(), bytes.size()).starts_with(utf8::kByteOrderMark)) {
     bytes = bytes.subspan(utf8::kByteOrderMark.size());
   }
@@ -44,31 +48,46 @@ void RecordReader::read(Shard& shard, DocumentBatch& out) {
     }
     return;
   }
-  for (size_t at = 0; at < text.size(); ++out.lines) {
-    const size_t end = std::min(text.find('\n', at), text.size());
-    read_json_line(bytes.subspan(at, end - at), uint32_t(out.lines), shard, out);
-    at = end + 1;
+  // Reading rewrites the bytes, so each column but the last has a copy.
+  for (size_t column = 0; column < json_.size(); ++column) {
+    const bool last = column + 1 == json_.size();
+    read_json_lines(last ? bytes : std::span<char>(shard.spare.emplace_back(bytes)),
+                    uint8_t(column), shard, out);
   }
   if (shard.overflows) out.faults.back().fatal = true;
 }
 
-void RecordReader::read_json_line(std::span<char> line, uint32_t number, Shard& shard,
+void RecordReader::read_json_lines(std::span<char> bytes, uint8_t column, Shard& shard,
+                                   DocumentBatch& out) {
+  const std::string_view text(bytes.data(), bytes.size());
+  out.lines = 0;
+  for (size_t at = 0; at < text.size(); ++out.lines) {
+    const size_t end = std::min(text.find('\n', at), text.size());
+    read_json_line(bytes.subspan(at, end - at), column, shard, out);
+    at = end + 1;
+  }
+}
+
+void RecordReader::read_json_line(std::span<char> line, uint8_t column, Shard& shard,
                                   DocumentBatch& out) {
+  const auto number = uint32_t(out.lines);
   if (line.size() > options_.max_record) return out.add_broken(number, too_large(options_));
   if (trim({line.data(), line.size()}).empty()) return;
-  if (json_ == nullptr) json_ = std::make_unique<JsonRecordReader>(options_.key);
-  JsonRecord& record = json_->read(line, shard.repaired);
-  if (!record.fault.empty() && !(record.repaired && options_.on_error == OnError::kReplace)) {
-    return out.add_broken(number, std::move(record.fault));
+  auto& [texts, fault, repaired] = json_[column]->read(line, shard.spare);
+  if (!fault.empty() && !(repaired && options_.on_error == OnError::kReplace)) {
+    return out.add_broken(number, std::move(fault));
   }
-  if (!record.fault.empty())
-    out.faults.push_back({out.parts.size(), number, std::move(record.fault)});
-  if (!options_.keep_empty) std::erase(record.texts, "");
-  if (record.texts.empty() && options_.keep_empty) record.texts.emplace_back();
-  out.empty_documents += record.texts.empty();
-  for (const std::string_view& text : record.texts) {
-    out.parts.push_back(
-        {.text = text, .line = number, .ends_document = &text == &record.texts.back()});
+  if (!fault.empty()) out.faults.push_back({out.parts.size(), number, std::move(fault)});
+  if (!options_.keep_empty) std::erase(texts, "");
+  if (texts.empty() && options_.keep_empty)
+    out.parts.push_back({.line = number, .absent = true, .column = column});
+  out.empty_documents += texts.empty() && !options_.keep_empty;
+  for (size_t i = 0; i < texts.size(); ++i) {
+    out.parts.push_back({.text = texts[i],
+                         .line = number,
+                         .ends_document = i + 1 == texts.size(),
+                         .starts_document = i == 0,
+                         .column = column});
   }
 }
 
@@ -93,9 +112,13 @@ std::vector<DocumentBatch> divide(DocumentBatch& batch, size_t size, Cutter* cut
       const auto cut =
           cutter->find(rest.text, size + cutter->context(), rest.text.size() - cutter->context());
       if (!cut) break;
-      add({rest.text.substr(0, *cut), rest.line, rest.continues, false, false});
+      TextPart front = rest;
+      front.text = rest.text.substr(0, *cut);
+      front.ends_sequence = front.ends_document = false;
+      add(front);
       rest.text.remove_prefix(*cut);
       rest.continues = true;
+      rest.starts_document = false;
     }
     add(rest);
     for (; fault != whole.faults.end() && fault->part == i; ++fault) {

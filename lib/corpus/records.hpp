@@ -20,10 +20,11 @@ class RecordReader {
   void read(Shard& shard, DocumentBatch& out);
 
  private:
-  void read_json_line(std::span<char> line, uint32_t number, Shard& shard, DocumentBatch& out);
+  void read_json_lines(std::span<char> bytes, uint8_t column, Shard& shard, DocumentBatch& out);
+  void read_json_line(std::span<char> line, uint8_t column, Shard& shard, DocumentBatch& out);
 
   const InputOptions& options_;
-  std::unique_ptr<JsonRecordReader> json_;
+  std::vector<std::unique_ptr<JsonRecordReader>> json_;  // By column.
 };
 
 /// Divides a batch that is far larger than `size` bytes, as one huge record makes it, so that

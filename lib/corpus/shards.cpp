@@ -67,7 +67,7 @@ bool ShardSource::next(Shard& shard, Cutter* cutter) {
   shard.offset = offset_;
   shard.file = file_;
   shard.bytes.recycle();
-  shard.repaired.clear();
+  shard.spare.clear();
   if (stream_ != nullptr) {
     read_stream(shard, cutter);
   } else {

@@ -27,7 +27,7 @@ struct Shard {
   Boundary begin{0};
   Boundary end{0};
   bool overflows = false;  ///< Its last record passes the size limit, and is not all there.
-  std::vector<Buffer<char>> repaired;  ///< Room for texts that grew.
+  std::vector<Buffer<char>> spare;  ///< Room for texts that are not in `bytes`.
 
   std::span<char> text() { return {bytes.data() + begin.at, end.at - begin.at}; }
 };

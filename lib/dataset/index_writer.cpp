@@ -3,17 +3,44 @@
 #include "formats/base/error.hpp"
 
 namespace tokmill {
+namespace {
+
+/// Appends 64-bit values to what a file holds, and keeps the checksum of it all.
+class ValueWriter {
+ public:
+  ValueWriter(OutputFile& file, Checksum written) : file_(file), written_(written) {}
+
+  void add(uint64_t value) {
+    values_.push_back(value);
+    if (values_.size() == size_t{1} << 15) flush();
+  }
+
+  Checksum flush() {
+    file_.write_at(written_.size, bytes_of(values_));
+    written_.append(bytes_of(values_));
+    values_.clear();
+    return written_;
+  }
+
+ private:
+  OutputFile& file_;
+  Checksum written_;
+  Buffer<uint64_t> values_;
+};
+
+}  // namespace
 
 IndexWriter::IndexWriter(Publisher& publisher, const std::string& stem, IndexFormat format,
                          IdType type, uint32_t longest_sequence)
     : layout_{format, type},
       longest_sequence_(longest_sequence),
       file_(publisher.create(stem + ".idx", Publisher::Role::kIndex)),
-      lengths_(file_, layout_.lengths_at()),
-      runs_(publisher.create(stem + ".documents", Publisher::Role::kScratch), 0) {}
+      scratch_(publisher.create(stem + ".documents", Publisher::Role::kScratch)),
+      lengths_(format == IndexFormat::kLazy ? scratch_ : file_, layout_.lengths_at()),
+      runs_(scratch_, 0) {}
 
 uint64_t IndexWriter::add_whole_sequences(uint64_t length) {
-  if (layout_.format == IndexFormat::kFairseq) {
+  if (layout_.format != IndexFormat::kMegatron) {
     throw Error("a document of {} ids is too long for a fairseq index; cut it with --max-length",
                 length);
   }
@@ -26,42 +53,37 @@ Checksum IndexWriter::finish() {
   const std::string header = layout_.header();
   file_.write_at(0, header);
   Checksum head = Checksum::of(header);
-
-  Checksum tail;
-  Buffer<uint64_t> values;
-  const auto write_values = [&] {
-    file_.write_at(layout_.offsets_at() + tail.size, bytes_of(values));
-    tail.append(bytes_of(values));
-    values.clear();
+  const bool lazy = layout_.format == IndexFormat::kLazy;
+  const auto for_each_length = [&](auto visit) {
+    lengths_.for_each_chunk(
+        [&](std::span<const uint32_t> chunk) { std::for_each(chunk.begin(), chunk.end(), visit); });
   };
-  const size_t id_size = size_of(layout_.type);
-  uint64_t offset = 0;
-  lengths_.for_each_chunk([&](std::span<const uint32_t> lengths) {
-    head.append(bytes_of(lengths));
-    uint64_t* to = values.room_for(lengths.size());
-    for (const uint32_t length : lengths) *to++ = std::exchange(offset, offset + length * id_size);
-    values.set_end(to);
-    write_values();
-  });
-  lengths_.flush();
+  if (!lazy) {
+    lengths_.for_each_chunk([&](std::span<const uint32_t> chunk) { head.append(bytes_of(chunk)); });
+    lengths_.flush();
+  }
 
-  if (layout_.format == IndexFormat::kMegatron) {
+  ValueWriter out(file_, head);
+  // A lazy index first says where each sequence's dimensions start. Each has just one.
+  for (uint64_t i = 0; lazy && i <= layout_.sequences; ++i) out.add(i);
+  const size_t step = size_of(layout_.type) / layout_.offset_unit();
+  uint64_t offset = 0;
+  for_each_length([&](uint32_t length) { out.add(std::exchange(offset, offset + length * step)); });
+  if (lazy) {
+    out.add(offset);
+    for_each_length([&](uint32_t length) { out.add(length); });
+  } else if (layout_.format == IndexFormat::kMegatron) {
     uint64_t sequence = 0;
-    values.push_back(sequence);
+    out.add(sequence);
     runs_.push_back(run_);
     runs_.for_each_chunk([&](std::span<const Run> runs) {
       for (const Run run : runs) {
-        for (uint64_t i = 0; i < run.documents; ++i) {
-          values.push_back(sequence += run.sequences);
-          if (values.size() == size_t{1} << 15) write_values();
-        }
+        for (uint64_t i = 0; i < run.documents; ++i) out.add(sequence += run.sequences);
       }
     });
-    write_values();
   }
   file_.truncate(layout_.file_size());
-  head.append(tail);
-  return head;
+  return out.flush();
 }
 
 }  // namespace tokmill

@@ -50,6 +50,7 @@ class IndexWriter {
   IndexLayout layout_;
   uint32_t longest_sequence_;
   OutputFile& file_;
+  OutputFile& scratch_;  // For the runs, or for the lengths of a lazy index, which come last.
   SpilledArray<uint32_t> lengths_;
   SpilledArray<Run> runs_;
   Run run_{0, 1};

@@ -35,16 +35,18 @@ void DatasetReader::for_each_sequence(uint64_t first, uint64_t last,
                                       const std::function<void(Sequence)>& visit) const {
   constexpr uint64_t kChunk = 1 << 14;
   const size_t id_size = size_of(layout_.type);
+  const size_t length_size = layout_.length_size();
   Buffer<char> lengths;
   Buffer<char> offsets;
   for (; first < last; first += kChunk) {
     const size_t count = std::min(kChunk, last - first);
-    lengths.resize(4 * count);
+    lengths.resize(length_size * count);
     offsets.resize(8 * count);
-    index_.read_at(layout_.lengths_at() + 4 * first, lengths);
+    index_.read_at(layout_.lengths_at() + length_size * first, lengths);
     index_.read_at(layout_.offsets_at() + 8 * first, offsets);
     for (size_t i = 0; i < count; ++i) {
-      const Sequence sequence{load<uint64_t>(&offsets[8 * i]), load<uint32_t>(&lengths[4 * i])};
+      const Sequence sequence{load<uint64_t>(&offsets[8 * i]) * layout_.offset_unit(),
+                              load<uint32_t>(&lengths[length_size * i])};
       if (sequence.length > INT32_MAX || sequence.offset > data_size_ ||
           sequence.length * id_size > data_size_ - sequence.offset) {
         throw Error(
@@ -69,7 +71,8 @@ void DatasetReader::read_ids(Sequence sequence, std::vector<int64_t>& ids) {
   }
   const char* from = window_.data() + (sequence.offset - window_offset_);
   ids.resize(sequence.length);
-  for (size_t i = 0; i < ids.size(); ++i) ids[i] = read_id(from + i * id_size, layout_.type);
+  for (size_t i = 0; i < ids.size(); ++i)
+    ids[i] = read_id(from + i * id_size, layout_.type) - layout_.id_bias();
 }
 
 std::optional<Manifest> read_manifest(const std::string& prefix) {

@@ -11,7 +11,7 @@
 
 namespace tokmill {
 
-/// Reads a dataset in either index format, whichever tool made it, in bounded memory. A damaged
+/// Reads a dataset in any index format, whichever tool made it, in bounded memory. A damaged
 /// one gives an Error.
 class DatasetReader {
  public:

@@ -33,7 +33,7 @@ void Publisher::abandon_all() noexcept {
   }
 }
 
-Publisher::Publisher(FileSystem& file_system, std::string prefix)
+Publisher::Publisher(FileSystem& file_system, std::string prefix, bool waits)
     : file_system_(file_system),
       prefix_(std::move(prefix)),
       folder_(std::filesystem::path(prefix_).parent_path()) {
@@ -41,16 +41,16 @@ Publisher::Publisher(FileSystem& file_system, std::string prefix)
   std::error_code error;
   std::filesystem::create_directories(folder_, error);
   if (error) throw Error("{}: cannot create the folder: {}", folder_, error.message());
-  lock();
+  lock(waits);
   swap_doomed(nullptr, lock_->name().c_str());
 }
 
-void Publisher::lock() {
+void Publisher::lock(bool waits) {
   const std::string path = prefix_ + std::string(kLock);
   while (!lock_) {
     File file(path, O_RDWR | O_CREAT | O_NOFOLLOW);
     // Any other failure means a file system without locks, which should not stop the job.
-    if (flock(file.descriptor(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    if (flock(file.descriptor(), LOCK_EX | (waits ? 0 : LOCK_NB)) != 0 && errno == EWOULDBLOCK) {
       throw Error("{}: another run is writing this output; wait for it or choose another", prefix_);
     }
     // The run that held it may have removed the file in the meantime.

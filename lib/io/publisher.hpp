@@ -26,8 +26,9 @@ class Publisher {
     kManifest,  ///< That all the rest is.
   };
 
-  /// Creates the prefix's folder if need be. Throws an Error if another run holds the prefix.
-  Publisher(FileSystem& file_system, std::string prefix);
+  /// Creates the prefix's folder if need be. If another run holds the prefix, it `waits`, or throws
+  /// an Error.
+  Publisher(FileSystem& file_system, std::string prefix, bool waits = false);
   Publisher(const Publisher&) = delete;
   Publisher& operator=(const Publisher&) = delete;
   ~Publisher();
@@ -51,7 +52,7 @@ class Publisher {
     std::unique_ptr<OutputFile> file;
   };
 
-  void lock();
+  void lock(bool waits);
 
   FileSystem& file_system_;
   std::string prefix_;

@@ -47,6 +47,7 @@ void Bpe::encode_all(std::span<const std::string_view> pieces, Buffer<TokenId>& 
         ids.push_back(whole[i]);
       } else {
         encode(group[i], {ids}, scratch);
+        scratch.recycle();
       }
       ends.push_back(ids.size());
     }

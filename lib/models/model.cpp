@@ -28,6 +28,7 @@ void Model::encode_all(std::span<const std::string_view> pieces, Buffer<TokenId>
     encode(piece, {ids}, scratch);
     ends.push_back(ids.size());
   }
+  scratch.recycle();
 }
 
 bool takes_raw_bytes(const spec::Model& model, const Vocabulary& vocabulary) {

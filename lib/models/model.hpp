@@ -30,6 +30,12 @@ struct ModelScratch {
   Buffer<uint32_t> starts;
   Buffer<double> scores;
   std::string text;
+
+  /// Frees what one huge piece has made large.
+  void recycle() {
+    symbols.recycle();
+    starts.recycle();
+  }
 };
 
 /// Turns a piece into ids. Immutable. The vocabulary that it was made from must outlive it.

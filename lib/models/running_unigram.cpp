@@ -22,7 +22,7 @@ constexpr size_t kLongestClearWord = 48;
 }  // namespace
 
 RunningUnigram::RunningUnigram(const spec::Unigram& unigram, const Vocabulary& vocabulary)
-    : lattice_(unigram, vocabulary) {
+    : lattice_(unigram, vocabulary), scores_(unigram.scores.begin(), unigram.scores.end()) {
   const double word_swing = lattice_.largest_step() * (kLongestClearWord + 1);
   calm_below_ = kRebaseBeyond + word_swing < kLargestSum ? float(kRebaseBeyond - word_swing) : 0;
   vocabulary.for_each([&](std::string_view token, TokenId) { joins_.add_neighbours(token); });
@@ -38,24 +38,27 @@ bool RunningUnigram::can_cut(Seam seam) const {
 /// Searches in doubles, which are as good as exact, and also keeps the runner-up at each byte.
 bool RunningUnigram::add_if_clear(std::string_view piece, Buffer<TokenId>& out) const {
   struct Node {
-    double best = -std::numeric_limits<double>::infinity();
-    double second = best;
-    TokenId step = kNoToken;
-    uint32_t additions = 0;  // The most on any path to here.
+    double best;
+    double second;
+    TokenId step;
+    uint32_t additions;  // The most on any path to here.
   };
+  constexpr double kUnreached = -std::numeric_limits<double>::infinity();
   Node nodes[kLongestClearWord + 1];
+  std::fill_n(nodes, piece.size() + 1, Node{kUnreached, kUnreached, kNoToken, 0});
   nodes[0].best = 0;
   for (size_t at = 0; at < piece.size();) {
     const uint32_t first_size = utf8::decode(&piece[at]).size;
-    lattice_.for_each_step(piece.substr(at), first_size,
-                           [&](TokenId id, size_t size, double score) {
-                             Node& node = nodes[at + size];
-                             const double sum = nodes[at].best + score;
-                             node.second = std::max(node.second, std::min(node.best, sum));
-                             if (sum > node.best) node.step = id;
-                             node.best = std::max(node.best, sum);
-                             node.additions = std::max(node.additions, nodes[at].additions + 1);
-                           });
+    lattice_.for_each_step(
+        piece.substr(at), first_size, [&](TokenId id, size_t size, double score) {
+          Node& node = nodes[at + size];
+          const double sum = nodes[at].best + score;
+          node.second = std::max(node.second, std::min(node.best, sum));
+          node.step ^=
+              (node.step ^ id) & (0 - TokenId{sum > node.best});  // No branch: it is a coin toss.
+          node.best = std::max(node.best, sum);
+          node.additions = std::max(node.additions, nodes[at].additions + 1);
+        });
     at += first_size;
   }
   TokenId path[kLongestClearWord];
@@ -90,11 +93,16 @@ void RunningUnigram::resolve(std::span<const TokenId> drafts, float& score, Buff
   for (size_t i = 0; i < drafts.size();) {
     // A rebase subtracts the sum at some byte, on the best path or not. Near one, only the full
     // search gives the right sum.
-    if (drafts[i] < kDeferred && (std::abs(score) < calm_below_ || !seam_before(drafts, i))) {
-      score += float(lattice_.score(drafts[i]));
-      out.push_back(drafts[i++]);
-      continue;
+    const size_t first = i;
+    float sum = score;
+    for (; i < drafts.size() && drafts[i] < kDeferred &&
+           (std::abs(sum) < calm_below_ || !seam_before(drafts, i));
+         ++i) {
+      sum += scores_[drafts[i]];
     }
+    score = sum;
+    out.append(drafts.subspan(first, i - first));
+    if (i == drafts.size()) break;
     scratch.text.clear();
     do {
       scratch.text += drafts[i] < kDeferred ? lattice_.vocabulary().token(drafts[i])

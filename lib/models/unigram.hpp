@@ -41,7 +41,7 @@ class Lattice {
   void emit(std::string_view text, std::span<const TokenId> path, Tokens out) const;
 
   const Vocabulary& vocabulary() const { return vocabulary_; }
-  double score(TokenId id) const { return scores_[id]; }
+
   double largest_step() const { return largest_step_; }
   bool spells(std::string_view text) const {
     return tokens_.longest_prefix(text).size == text.size();
@@ -97,6 +97,7 @@ class RunningUnigram final : public Model {
   bool seam_before(std::span<const TokenId> drafts, size_t i) const;
 
   Lattice lattice_;
+  std::vector<float> scores_;
   PairFilter joins_;
   float calm_below_;  // A sum of this size is not rebased within the next word.
 };

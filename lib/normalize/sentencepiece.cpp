@@ -1,5 +1,7 @@
 // SentencePiece's normalization, in the library's own form and in Hugging Face's.
 
+#include <array>
+
 #include "formats/base/utf8.hpp"
 #include "formats/tokenizer/spelling.hpp"
 #include "lib/match/trie.hpp"
@@ -85,6 +87,10 @@ class SentencePieceStep final : public NormalizerStep {
       if (!inert) utf8::for_each(symbol, [&](char32_t c, std::string_view) { in_symbols_.add(c); });
     }
     symbols_ = Trie(std::move(symbols));
+    for (char c = '!'; c <= '~'; ++c) {
+      plain_[size_t(c)] = map_.carry({char32_t(c), ' '}) && map_.longest({&c, 1}).size == 0;
+    }
+    for (const std::string& symbol : rules.protected_symbols) plain_[uint8_t(symbol[0])] = false;
   }
 
   Text apply(Text text, Start start, TextBuffer& room) const override {
@@ -102,6 +108,12 @@ class SentencePieceStep final : public NormalizerStep {
     if (begins && rules_.add_dummy_prefix && !rules_.whitespace_as_suffix) out.prepend(space_);
 
     for (bool after_space = begins && squeeze; at < text.bytes.size();) {
+      if (const size_t size = plain_run(text.bytes.substr(at))) {
+        out.keep(text.bytes.substr(at, size));
+        at += size;
+        after_space = false;
+        continue;
+      }
       auto [size, mapped] = next(text.bytes.substr(at));
       while (after_space && mapped.starts_with(' ')) mapped.remove_prefix(1);
       if (!mapped.empty()) after_space = squeeze && mapped.ends_with(' ');
@@ -130,6 +142,14 @@ class SentencePieceStep final : public NormalizerStep {
   }
 
  private:
+  /// How many bytes at the start certainly stay as they are. A rule could still join the last of a
+  /// run to what follows it.
+  size_t plain_run(std::string_view text) const {
+    size_t size = 0;
+    while (size < text.size() && plain_[uint8_t(text[size])]) ++size;
+    return size > 0 && size < text.size() ? size - 1 : size;
+  }
+
   Charsmap::Rule next(std::string_view text) const {
     if (const size_t size = symbols_.longest_prefix(text).size) return {size, text.substr(0, size)};
     if (const Charsmap::Rule rule = map_.longest(text); rule.size > 0) return rule;
@@ -140,6 +160,7 @@ class SentencePieceStep final : public NormalizerStep {
   spec::SentencePieceRules rules_;
   Charsmap map_;
   std::string_view space_;
+  std::array<bool, 256> plain_{};  // ASCII that no rule changes, or goes on with.
   Trie symbols_;
   unicode::Set in_symbols_;
 };

@@ -46,6 +46,7 @@ struct RunOptions {
   /// Bytes of the inputs as they are on disk. The total is 0 if one is a pipe.
   std::function<void(uint64_t done, uint64_t total)> on_progress;
   std::function<void(const std::string&)> on_warning;
+  bool offers_on_error = true;  ///< Errors may point to --on-error.
 
   void warn(const std::string& message) const {
     if (on_warning) on_warning(message);

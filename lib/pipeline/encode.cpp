@@ -27,13 +27,12 @@ void keep_outputs_apart(const std::string& prefix, std::vector<Input>& inputs) {
     const auto output = status_of(path);
     const bool is_ours =
         has_manifest || path.ends_with(Publisher::kTemporary) || path.ends_with(Publisher::kLock);
+    if (!output || !is_ours) continue;
     std::erase_if(inputs, [&](const Input& input) {
-      if (!output || !output->same_file(input.status)) return false;
-      if (input.in_folder && is_ours) return true;
-      throw UsageError("the output {} would overwrite the input {}; choose another prefix", path,
-                       input.path);
+      return input.in_folder && output->same_file(input.status);
     });
   }
+  refuse_to_overwrite(inputs, paths);
 }
 
 Json describe_inputs(std::span<const Input> inputs) {
@@ -66,7 +65,7 @@ Json describe_options(const EncodeOptions& options, const Framing& framing,
   return Json::Object{{"format", name_of(options.format)},
                       {"dtype", name_of(framing.type)},
                       {"input_format", kFormats[size_t(input.format)]},
-                      {"key", input.key},
+                      {"key", input.keys[0]},
                       {"doc", kUnits[size_t(input.unit)]},
                       {"doc_separator", input.separator},
                       {"keep_empty", input.keep_empty},
@@ -142,8 +141,8 @@ EncodeResult encode(const EncodeOptions& options, const RunOptions& run, FileSys
   std::optional<DatasetWriter> offsets;
   if (options.offsets) offsets.emplace(publisher, kOffsetsStem, options.format, IdType::kInt32);
 
-  const TokenizeJob job{tokenizer, framing, options.tokens.special_tokens, &ids,
-                        offsets ? &*offsets : nullptr};
+  const TokenizeJob job{
+      framing, {{&ids, offsets ? &*offsets : nullptr}}, &tokenizer, options.tokens.special_tokens};
   TokenCounts counts = tokenize(job, options.input, inputs, run);
   counts.sequences = ids.layout().sequences;
   manifest.counts = counts.to_json();

@@ -27,6 +27,8 @@ Offsets moved(Offsets offsets, size_t by) {
 
 bool Framer::stands_alone(const Framing& framing, const DocumentBatch& batch) {
   if (!batch.faults.empty()) return false;
+  if (framing.drops_empty)
+    return batch.parts.front().starts_document && batch.parts.back().ends_document;
   if (framing.max_length == 0 && !framing.offsets) return true;
   return !batch.parts.front().continues && batch.parts.back().ends_sequence;
 }
@@ -36,6 +38,7 @@ void Framer::frame(std::span<const TextPart> parts, const TokenBatch& tokens, Fr
   out.offsets.clear();
   for (size_t i = 0, begin = 0; i < parts.size(); begin = tokens.ends[i++]) {
     const TextPart& part = parts[i];
+    if (part.column != column_) continue;
     if (part.broken && !dropping_) drop_document(out);
     if (dropping_) {
       dropping_ = !part.ends_document;
@@ -46,6 +49,8 @@ void Framer::frame(std::span<const TextPart> parts, const TokenBatch& tokens, Fr
                   framing_.offsets ? tokens.offsets.data() + begin : nullptr};
     if (framing_.max_length > 0) {
       add_windowed(part, run, out);
+    } else if (framing_.drops_empty) {
+      add_unless_empty(part, run, out);
     } else {
       if (!part.continues) add_marks(framing_.prefix, out);
       add(run, !has_ids_, out);
@@ -71,6 +76,20 @@ void Framer::drop_document(FramedBatch& out) {
   held_ids_.clear();
   held_offsets_.clear();
   dropping_ = true;
+}
+
+void Framer::add_unless_empty(const TextPart& part, Run run, FramedBatch& out) {
+  const auto close = [&] { out.ids.sequence_ends.push_back(out.ids.bytes.size()); };
+  const bool has_marks = !part.absent && !(framing_.prefix.empty() && framing_.suffix.empty());
+  if (has_marks ? !part.continues : !has_ids_ && !run.ids.empty()) {
+    if (std::exchange(sequence_open_, true)) close();
+    add_marks(framing_.prefix, out);
+  }
+  add(run, false, out);
+  if (has_marks && part.ends_sequence) add_marks(framing_.suffix, out);
+  if (!part.ends_document || !std::exchange(sequence_open_, false)) return;
+  if (framing_.eos != kNoToken) add_marks({&framing_.eos, 1}, out);
+  close();
 }
 
 void Framer::add_windowed(const TextPart& part, Run run, FramedBatch& out) {

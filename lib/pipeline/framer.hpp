@@ -14,6 +14,8 @@ struct Framing {
   TokenId eos = kNoToken;  ///< After a document's last sequence's suffix.
   size_t max_length = 0;   ///< Of a sequence, all told. 0 for no limit.
   size_t stride = 0;       ///< How many of the text's ids two windows share.
+  /// A sequence without ids is left out, and a document without any gets no end token.
+  bool drops_empty = false;
   bool offsets = false;
   IdType type = IdType::kInt32;
 
@@ -30,7 +32,7 @@ struct FramedBatch {
 /// unfinished document from one batch to the next.
 class Framer {
  public:
-  explicit Framer(const Framing& framing) : framing_(framing) {}
+  Framer(const Framing& framing, size_t column) : framing_(framing), column_(column) {}
 
   /// Whether a new Framer would frame the batch as one that has seen all before it does, provided
   /// that this one is not dropping(), and leave nothing to carry.
@@ -47,16 +49,19 @@ class Framer {
   };
 
   void drop_document(FramedBatch& out);
+  void add_unless_empty(const TextPart& part, Run run, FramedBatch& out);
   void add_windowed(const TextPart& part, Run run, FramedBatch& out);
   void add(Run run, bool starts_sequence, FramedBatch& out) const;
   void add_marks(std::span<const TokenId> ids, FramedBatch& out) const { add({ids}, false, out); }
   void end_sequence(bool with_eos, FramedBatch& out) const;
 
   const Framing& framing_;
+  size_t column_;
   bool dropping_ = false;
-  size_t characters_ = 0;     // Of the current sequence, in earlier parts.
-  bool has_ids_ = false;      // Likewise.
-  Buffer<TokenId> held_ids_;  // Not yet in a full window.
+  bool sequence_open_ = false;  // With drops_empty, one stays open until the next has ids.
+  size_t characters_ = 0;       // Of the current sequence, in earlier parts.
+  bool has_ids_ = false;        // Likewise.
+  Buffer<TokenId> held_ids_;    // Not yet in a full window.
   Buffer<Offsets> held_offsets_;
 };
 

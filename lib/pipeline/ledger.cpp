@@ -13,16 +13,24 @@ Ledger::Ledger(const InputOptions& options, std::span<const Input> inputs, const
 }
 
 void Ledger::record(const DocumentBatch& batch) {
-  if (batch.input != input_) lines_ = 0;
+  if (batch.input != input_) {
+    lines_ = 0;
+    doubts_.clear();
+  }
   input_ = batch.input;
-  if (!batch.doubt.empty()) run_.warn(fmt::format("{}: {}", inputs_[input_].name(), batch.doubt));
+  for (const auto [line, message] : batch.doubts) {
+    if (doubts_.insert(message).second)
+      run_.warn(fmt::format("{}:{}: {}", inputs_[input_].name(), lines_ + line + 1, message));
+  }
   auto fault = batch.faults.begin();
   for (size_t i = 0;
        i < batch.parts.size() && (fault != batch.faults.end() || document_ != State::kSound); ++i) {
     for (; fault != batch.faults.end() && fault->part == i; ++fault) {
       if (fault->fatal || options_.on_error == OnError::kFail) {
         throw Error("{}:{}: {}{}", inputs_[input_].name(), lines_ + fault->line + 1, fault->cause,
-                    fault->fatal ? "" : " (--on-error skip or replace goes on past bad records)");
+                    fault->fatal || !run_.offers_on_error
+                        ? ""
+                        : " (--on-error skip or replace goes on past bad records)");
       }
       record_fault(*fault, batch.parts[i].broken);
     }

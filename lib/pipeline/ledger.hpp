@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "lib/pipeline/corpus_job.hpp"
 
 namespace tokmill {
@@ -27,8 +29,9 @@ class Ledger {
   uint64_t total_size_ = 0;
   uint64_t done_size_ = 0;
   size_t input_ = 0;
-  uint64_t lines_ = 0;              // Of this input, before the current shard.
-  State document_ = State::kSound;  // A document counts once, however many parts are at fault.
+  std::set<std::string_view> doubts_;  // Those raised about this input.
+  uint64_t lines_ = 0;                 // Of this input, before the current shard.
+  State document_ = State::kSound;     // A document counts once, however many parts are at fault.
 };
 
 }  // namespace tokmill

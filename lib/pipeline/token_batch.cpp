@@ -4,6 +4,52 @@
 #include "formats/base/utf8.hpp"
 
 namespace tokmill {
+namespace {
+
+void break_part(DocumentBatch& batch, size_t index, const Error& error) {
+  TextPart& part = batch.parts[index];
+  const auto later = std::partition_point(batch.faults.begin(), batch.faults.end(),
+                                          [&](const Fault& fault) { return fault.part <= index; });
+  batch.faults.insert(later, {index, part.line, error.what()});
+  part.text = {};
+  part.broken = true;
+}
+
+class TextByText final : public IdSource {
+ public:
+  explicit TextByText(std::function<void(std::string_view, Buffer<TokenId>&)> encode)
+      : encode_(std::move(encode)) {}
+
+  void encode(DocumentBatch& batch, TokenBatch& out) override {
+    out.clear();
+    for (size_t i = 0; i < batch.parts.size(); ++i) {
+      try {
+        if (!batch.parts[i].broken && !batch.parts[i].absent) encode_(batch.parts[i].text, out.ids);
+      } catch (const Error& error) {
+        break_part(batch, i, error);
+      }
+      out.ends.push_back(out.ids.size());
+    }
+  }
+
+ private:
+  std::function<void(std::string_view, Buffer<TokenId>&)> encode_;
+};
+
+}  // namespace
+
+void TokenBatch::clear() {
+  ids.recycle();
+  ends.clear();
+  special_matches = 0;
+  offsets.recycle();
+  characters.clear();
+}
+
+std::unique_ptr<IdSource> ids_by_text(
+    std::function<void(std::string_view, Buffer<TokenId>&)> encode) {
+  return std::make_unique<TextByText>(std::move(encode));
+}
 
 BatchEncoder::BatchEncoder(const Tokenizer& tokenizer, SpecialTokens special, bool with_offsets)
     : seams_(tokenizer), cuts_(!with_offsets || tokenizer.can_cut_with_offsets()) {
@@ -20,10 +66,7 @@ void BatchEncoder::encode_all(std::span<const TextPart> parts, TokenBatch& out) 
   };
   const auto matches = [&] { return fast_ ? fast_->special_matches() : plain_->special_matches(); };
   const uint64_t matches_before = matches();
-  out.ids.recycle();
-  out.ends.clear();
-  out.offsets.recycle();
-  out.characters.clear();
+  out.clear();
   if (fast_) {
     fast_->begin(out.ids, out.ends);
     for (const TextPart& part : parts) fast_->add(part.text, start_of(part));
@@ -44,18 +87,13 @@ void BatchEncoder::encode(DocumentBatch& batch, TokenBatch& out) {
   } catch (const Error&) {
     // The queue mixes documents, so the culprits are found by trying each alone.
     for (size_t i = 0; i < batch.parts.size(); ++i) {
-      TextPart& part = batch.parts[i];
       try {
-        encode_all({&part, 1}, out);
+        encode_all({&batch.parts[i], 1}, out);
       } catch (const Error& error) {
-        batch.faults.push_back({i, part.line, error.what()});
-        part.text = {};
-        part.broken = true;
+        break_part(batch, i, error);
       }
     }
   }
-  std::stable_sort(batch.faults.begin(), batch.faults.end(),
-                   [](auto& a, auto& b) { return a.part < b.part; });
   encode_all(batch.parts, out);
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -19,25 +21,38 @@ struct TokenBatch {
   // Only with offsets:
   Buffer<Offsets> offsets;         ///< For each id, within its part.
   std::vector<size_t> characters;  ///< In each part.
+
+  void clear();
 };
 
-/// Turns DocumentBatches into TokenBatches, and says where documents may be cut. For one thread.
-class BatchEncoder final : public Cutter {
+/// Turns DocumentBatches into TokenBatches. For one thread.
+class IdSource {
+ public:
+  virtual ~IdSource() = default;
+
+  /// A part that cannot be encoded is broken, and gets a fault.
+  virtual void encode(DocumentBatch& batch, TokenBatch& out) = 0;
+  /// Null if documents must stay whole.
+  virtual Cutter* cutter() { return nullptr; }
+};
+
+/// An IdSource that takes one text at a time, and throws an Error for a bad one.
+std::unique_ptr<IdSource> ids_by_text(
+    std::function<void(std::string_view, Buffer<TokenId>&)> encode);
+
+/// A tokenizer's ids. They are drafts if it has a RunningUnigram and there are no offsets.
+class BatchEncoder final : public IdSource, private Cutter {
  public:
   BatchEncoder(const Tokenizer& tokenizer, SpecialTokens special, bool with_offsets);
 
-  /// A part that cannot be encoded is broken, and gets a fault. The ids are drafts if the
-  /// tokenizer has a RunningUnigram and there are no offsets.
-  void encode(DocumentBatch& batch, TokenBatch& out);
+  void encode(DocumentBatch& batch, TokenBatch& out) override;
+  Cutter* cutter() override { return cuts_ ? this : nullptr; }
 
-  /// This, or null if documents must stay whole.
-  Cutter* cutter() { return cuts_ ? this : nullptr; }
+ private:
   std::optional<size_t> find(std::string_view text, size_t from, size_t to) override {
     return seams_.find(text, from, to);
   }
   size_t context() const override { return seams_.context(); }
-
- private:
   void encode_all(std::span<const TextPart> parts, TokenBatch& out);
 
   std::optional<Encoder> fast_;

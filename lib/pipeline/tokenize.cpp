@@ -5,87 +5,109 @@
 namespace tokmill {
 namespace {
 
-/// What the batches share, in input order.
-struct Progress {
-  const TokenizeJob& job;
-  Framer framer{job.framing};
-  DraftResolver resolver{job.tokenizer};
-  float running_score = 0;
-  TokenCounts counts;
+/// One column's state from batch to batch.
+struct Column {
+  Framer framer;
   uint64_t open_sequences = 0;  // Of the document that has not ended yet.
   uint64_t open_tokens = 0;
 
-  void count(size_t input, PackedBatch& batch) {
-    const size_t id_size = size_of(job.framing.type);
+  void count(const PackedBatch& batch, size_t id_size, TokenCounts& total, InputCounts& input) {
     if (batch.discards_open_document) open_sequences = open_tokens = 0;
     size_t closed_sequences = 0;
     if (!batch.document_ends.empty()) {
       closed_sequences = batch.document_ends.back();
-      counts.sequences += std::exchange(open_sequences, 0) + closed_sequences;
-      counts.inputs[input].documents += batch.document_ends.size();
-      counts.inputs[input].tokens += std::exchange(open_tokens, 0) + batch.closed.size / id_size;
+      total.sequences += std::exchange(open_sequences, 0) + closed_sequences;
+      input.documents += batch.document_ends.size();
+      input.tokens += std::exchange(open_tokens, 0) + batch.closed.size / id_size;
     }
     open_sequences += batch.sequence_ends.size() - closed_sequences;
     open_tokens += batch.open.size / id_size;
   }
 };
 
+/// Null unless the job's ids are drafts.
+const RunningUnigram* drafting_model(const TokenizeJob& job) {
+  return job.tokenizer != nullptr && !job.framing.offsets ? job.tokenizer->running_unigram()
+                                                          : nullptr;
+}
+
+/// What the batches share, in input order.
+struct Shared {
+  const TokenizeJob& job;
+  DraftResolver resolver{drafting_model(job)};
+  float running_score = 0;
+  std::vector<Column> columns;
+  TokenCounts counts;
+};
+
 /// A worker does all that it can. What depends on earlier batches is left for the commit.
 class Result final : public BatchResult {
  public:
-  explicit Result(Progress& progress) : progress_(progress), job_(progress.job) {}
+  explicit Result(Shared& shared)
+      : shared_(shared), job_(shared.job), framed_(job_.columns.size()) {}
 
-  void prepare(DocumentBatch& batch, BatchEncoder& encoder, DraftResolver& resolver) {
-    encoder.encode(batch, tokens_);
-    const bool has_drafts = job_.tokenizer.running_unigram() != nullptr && !job_.framing.offsets;
-    resolved_ = !has_drafts || !batch.parts.front().continues;
-    if (has_drafts && resolved_) resolver.resolve(tokens_.ids, tokens_.ends, last_score_ = 0);
-    framed_ = resolved_ && Framer::stands_alone(job_.framing, batch);
-    if (framed_) Framer(job_.framing).frame(batch.parts, tokens_, framed_batch_);
+  void prepare(DocumentBatch& batch, IdSource& source, DraftResolver& resolver) {
+    source.encode(batch, tokens_);
+    is_resolved_ = drafting_model(job_) == nullptr || !batch.parts.front().continues;
+    if (is_resolved_) resolver.resolve(tokens_.ids, tokens_.ends, last_score_ = 0);
+    is_framed_ = is_resolved_ && Framer::stands_alone(job_.framing, batch);
+    for (size_t i = 0; is_framed_ && i < framed_.size(); ++i)
+      Framer(job_.framing, i).frame(batch.parts, tokens_, framed_[i]);
   }
 
   void commit(const DocumentBatch& batch) override {
-    if (!resolved_) {
-      progress_.resolver.resolve(tokens_.ids, tokens_.ends, progress_.running_score);
+    if (is_resolved_) {
+      shared_.running_score = last_score_;
     } else {
-      progress_.running_score = last_score_;
+      shared_.resolver.resolve(tokens_.ids, tokens_.ends, shared_.running_score);
     }
-    if (!framed_ || progress_.framer.dropping())
-      progress_.framer.frame(batch.parts, tokens_, framed_batch_);
-    progress_.counts.special_tokens += tokens_.special_matches;
-    progress_.count(batch.input, framed_batch_.ids);
-    if (job_.ids != nullptr) job_.ids->place(framed_batch_.ids);
-    if (job_.offsets != nullptr) job_.offsets->place(framed_batch_.offsets);
+    TokenCounts& counts = shared_.counts;
+    counts.special_tokens += tokens_.special_matches;
+    for (size_t i = 0; i < framed_.size(); ++i) {
+      Column& column = shared_.columns[i];
+      if (!is_framed_ || column.framer.dropping())
+        column.framer.frame(batch.parts, tokens_, framed_[i]);
+      column.count(framed_[i].ids, size_of(job_.framing.type), counts, counts.inputs[batch.input]);
+    }
+    for_each_writer(&DatasetWriter::place);
   }
 
-  void finish() override {
-    if (job_.ids != nullptr) job_.ids->write(framed_batch_.ids);
-    if (job_.offsets != nullptr) job_.offsets->write(framed_batch_.offsets);
-  }
+  void finish() override { for_each_writer(&DatasetWriter::write); }
 
  private:
-  Progress& progress_;
+  template <typename Method>
+  void for_each_writer(Method method) {
+    for (size_t i = 0; i < framed_.size(); ++i) {
+      if (DatasetWriter* writer = job_.columns[i].ids) (writer->*method)(framed_[i].ids);
+      if (DatasetWriter* writer = job_.columns[i].offsets) (writer->*method)(framed_[i].offsets);
+    }
+  }
+
+  Shared& shared_;
   const TokenizeJob& job_;
   TokenBatch tokens_;
-  FramedBatch framed_batch_;
+  std::vector<FramedBatch> framed_;
   float last_score_ = 0;
-  bool resolved_ = false;
-  bool framed_ = false;
+  bool is_resolved_ = false;
+  bool is_framed_ = false;
 };
 
 class Worker final : public CorpusWorker {
  public:
   explicit Worker(const TokenizeJob& job)
-      : encoder_(job.tokenizer, job.special_tokens, job.framing.offsets),
-        resolver_(job.tokenizer) {}
+      : source_(job.tokenizer == nullptr
+                    ? job.make_source()
+                    : std::make_unique<BatchEncoder>(*job.tokenizer, job.special_tokens,
+                                                     job.framing.offsets)),
+        resolver_(drafting_model(job)) {}
 
-  Cutter* cutter() override { return encoder_.cutter(); }
+  Cutter* cutter() override { return source_->cutter(); }
   void process(DocumentBatch& batch, BatchResult& result) override {
-    static_cast<Result&>(result).prepare(batch, encoder_, resolver_);
+    static_cast<Result&>(result).prepare(batch, *source_, resolver_);
   }
 
  private:
-  BatchEncoder encoder_;
+  std::unique_ptr<IdSource> source_;
   DraftResolver resolver_;
 };
 
@@ -138,16 +160,18 @@ Json TokenCounts::to_json() const {
 
 TokenCounts tokenize(const TokenizeJob& job, const InputOptions& options,
                      std::span<const Input> inputs, const RunOptions& run) {
-  if (job.tokenizer.backtracks()) {
+  if (job.tokenizer != nullptr && job.tokenizer->backtracks()) {
     run.warn(
         "the tokenizer has a regex that RE2 cannot express; it runs on a backtracking engine, "
         "so time may no longer be linear");
   }
-  Progress progress{.job = job};
-  TokenCounts& counts = progress.counts;
+  Shared shared{.job = job};
+  for (size_t i = 0; i < job.columns.size(); ++i)
+    shared.columns.push_back({Framer(job.framing, i)});
+  TokenCounts& counts = shared.counts;
   for (const Input& input : inputs) counts.inputs.push_back({input.name()});
   const CorpusJob corpus_job{[&] { return std::make_unique<Worker>(job); },
-                             [&] { return std::make_unique<Result>(progress); }};
+                             [&] { return std::make_unique<Result>(shared); }};
   counts.corpus = run_corpus_job(corpus_job, options, inputs, run);
   for (const InputCounts& input : counts.inputs) {
     counts.documents += input.documents;

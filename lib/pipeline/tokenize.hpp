@@ -44,14 +44,22 @@ struct TokenCounts {
   Json to_json() const;
 };
 
-struct TokenizeJob {
-  const Tokenizer& tokenizer;
-  const Framing& framing;
-  SpecialTokens special_tokens;
-  DatasetWriter* ids = nullptr;      ///< Null to count only.
+/// Where the documents of one key go. Null writers only count.
+struct ColumnWriters {
+  DatasetWriter* ids = nullptr;
   DatasetWriter* offsets = nullptr;  ///< Set if the framing has offsets.
 };
 
+struct TokenizeJob {
+  Framing framing;
+  std::vector<ColumnWriters> columns{{}};
+  /// The ids come from the tokenizer if there is one, and else from a source for each worker.
+  const Tokenizer* tokenizer = nullptr;
+  SpecialTokens special_tokens = SpecialTokens::kMatch;
+  std::function<std::unique_ptr<IdSource>()> make_source;
+};
+
+/// The counts are of all columns together.
 TokenCounts tokenize(const TokenizeJob& job, const InputOptions& options,
                      std::span<const Input> inputs, const RunOptions& run);
 

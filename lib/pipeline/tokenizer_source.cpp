@@ -43,7 +43,8 @@ bool looks_like_sentencepiece(std::string_view file) {
 
 }  // namespace
 
-TokenizerSource::TokenizerSource(const std::string& name, const std::string& pattern)
+TokenizerSource::TokenizerSource(const std::string& name, const std::string& pattern,
+                                 std::span<const std::string> more_special_tokens)
     : name_(name), pattern_(pattern), hash_(hash_bytes(pattern)) {
   const Kernel kernel = chosen_kernel();
   if (name == "bytes") {
@@ -52,6 +53,7 @@ TokenizerSource::TokenizerSource(const std::string& name, const std::string& pat
   }
   const std::string path = find_main_file();
   TokenizerSpec spec = read_spec(path);
+  add_special_tokens(spec, more_special_tokens);
   tokenizer_ =
       with_place(path, [&] { return std::make_unique<Tokenizer>(std::move(spec), kernel); });
 }

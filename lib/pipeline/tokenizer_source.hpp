@@ -15,7 +15,8 @@ class TokenizerSource {
  public:
   /// Finds the files, downloading them if need be, and reads them. `pattern` is the split regex for
   /// a file that holds none. Throws an Error that names the file and its fault.
-  explicit TokenizerSource(const std::string& name, const std::string& pattern = "");
+  explicit TokenizerSource(const std::string& name, const std::string& pattern = "",
+                           std::span<const std::string> more_special_tokens = {});
 
   const Tokenizer& tokenizer() const { return *tokenizer_; }
 
@@ -28,11 +29,12 @@ class TokenizerSource {
 
   /// The tokenizer's own end token. Throws an Error that lists the candidates if that is not clear.
   std::string find_eos();
+  /// Its tokenizer_config.json, or null.
+  Json read_config();
 
  private:
   std::string find_main_file();
   std::optional<std::string> sibling(std::string_view file);
-  Json read_config();
   Buffer<char> read(const std::string& path);
   TokenizerSpec read_spec(const std::string& path);
 

@@ -158,7 +158,7 @@ Decoder::Decoder(std::vector<spec::Decoder> steps) : steps_(std::move(steps)) {
 }
 
 void Decoder::decode(std::span<const std::string_view> tokens, std::string& out) const {
-  if (steps_.size() == 1 && std::holds_alternative<spec::ByteAlphabet>(steps_[0])) {
+  if (is_byte_level()) {
     out += from_byte_level(tokens);
     return;
   }

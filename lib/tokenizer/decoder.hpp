@@ -18,6 +18,10 @@ class Decoder {
   /// Appends valid UTF-8: bytes that spell no character become U+FFFD, as in the references.
   void decode(std::span<const std::string_view> tokens, std::string& out) const;
 
+  bool is_byte_level() const {
+    return steps_.size() == 1 && std::holds_alternative<spec::ByteAlphabet>(steps_[0]);
+  }
+
  private:
   std::vector<spec::Decoder> steps_;
   std::vector<std::unique_ptr<Matcher>> matchers_;  // By step; set for Replace.

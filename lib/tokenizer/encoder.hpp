@@ -50,11 +50,11 @@ class Encoder {
   Buffer<size_t> id_ends_;
 };
 
-/// Settles the words that a RunningUnigram has deferred. With any other model it does nothing.
+/// Settles the words that a RunningUnigram has deferred. Without one it does nothing.
 /// It is a step of its own because a document that was cut needs its parts settled in order.
 class DraftResolver {
  public:
-  explicit DraftResolver(const Tokenizer& tokenizer) : unigram_(tokenizer.running_unigram()) {}
+  explicit DraftResolver(const RunningUnigram* unigram) : unigram_(unigram) {}
 
   /// Rewrites a batch from Encoder. `running_score` is the model's sum: on entry that before the
   /// first text, which is 0 unless it is continued, and on return that after the last.

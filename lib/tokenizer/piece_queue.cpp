@@ -62,6 +62,7 @@ void PieceQueue::flush() {
     marks_->push_back(before + hits_before_[index]);
   }
   marked_.clear();
+  misses_.ids.recycle();
   size_ = 0;
 }
 
@@ -108,7 +109,7 @@ void PieceQueue::fill_gaps() {
       misses_.starts.push_back(start_of(ShortCache::tag_of(keys_[gap.index])));
     }
   }
-  misses_.ids.recycle();
+  misses_.ids.clear();
   misses_.ends.clear();
   misses_.cacheable = true;
   if (!missed_.empty()) encode_(misses_);

@@ -26,13 +26,7 @@ void PlainEncoder::encode(std::string_view text, Start start, Buffer<TokenId>& i
   const auto on_pieces = [&](const Pieces& pieces) {
     for (const Span span : pieces.spans) {
       const Text piece = pieces.text.part(span);
-      spans_.clear();
-      const Tokens out{ids, offsets != nullptr ? &spans_ : nullptr};
-      if (const RunningUnigram* unigram = tokenizer_.running_unigram()) {
-        unigram->encode_exactly(piece.bytes, running_score, out, scratch_);
-      } else {
-        tokenizer_.model().encode(piece.bytes, out, scratch_);
-      }
+      encode_piece(piece.bytes, running_score, {ids, offsets != nullptr ? &spans_ : nullptr});
       const TokenId* id = ids.end() - spans_.size();
       for (const Span bytes : spans_) {
         offsets->push_back(trim(origin_of(piece, bytes), tokenizer_.token(*id++), start));
@@ -44,6 +38,40 @@ void PlainEncoder::encode(std::string_view text, Start start, Buffer<TokenId>& i
       offsets != nullptr ? stages_.with_origins(text) : Text{text}, start,
       [&](Text segment, Start at) { stages_.prepare(segment, at, steps, on_pieces, on_token); },
       on_token);
+}
+
+void PlainEncoder::encode_piece(std::string_view piece, float& running_score, Tokens out) {
+  spans_.clear();
+  if (const RunningUnigram* unigram = tokenizer_.running_unigram()) {
+    unigram->encode_exactly(piece, running_score, out, scratch_);
+  } else {
+    tokenizer_.model().encode(piece, out, scratch_);
+  }
+}
+
+std::vector<std::string> PlainEncoder::spell_unknowns(std::string_view text) {
+  std::vector<std::string> spellings;
+  Buffer<TokenId> ids;
+  float running_score = 0;
+  const auto on_token = [&](const spec::AddedToken& token, Text) {
+    if (token.id == tokenizer_.spelled_unknown()) spellings.push_back(token.content);
+  };
+  const auto on_pieces = [&](const Pieces& pieces) {
+    for (const Span span : pieces.spans) {
+      const std::string_view piece = slice(pieces.text.bytes, span);
+      ids.clear();
+      encode_piece(piece, running_score, {ids, &spans_});
+      for (size_t i = 0; i < ids.size(); ++i) {
+        if (ids[i] == tokenizer_.spelled_unknown()) spellings.emplace_back(slice(piece, spans_[i]));
+      }
+    }
+  };
+  const size_t steps = tokenizer_.pre_tokenizer().step_count();
+  stages_.split_raw(
+      {text}, Start::kDocument,
+      [&](Text segment, Start at) { stages_.prepare(segment, at, steps, on_pieces, on_token); },
+      on_token);
+  return spellings;
 }
 
 /// Byte-level post-processors can leave a token's outer spaces out of its span.

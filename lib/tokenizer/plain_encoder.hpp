@@ -22,9 +22,13 @@ class PlainEncoder {
   void encode(std::string_view text, Start start, Buffer<TokenId>& ids,
               Buffer<Offsets>* offsets = nullptr);
 
+  /// The normalized text that each of a document's Tokenizer::spelled_unknown() tokens stands for.
+  std::vector<std::string> spell_unknowns(std::string_view text);
+
   uint64_t special_matches() const { return stages_.special_matches(); }
 
  private:
+  void encode_piece(std::string_view piece, float& running_score, Tokens out);
   Offsets trim(Span span, std::string_view token, Start start) const;
 
   const Tokenizer& tokenizer_;

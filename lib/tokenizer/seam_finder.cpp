@@ -19,7 +19,11 @@ std::optional<size_t> SeamFinder::find(std::string_view text, size_t from, size_
     const auto [code, size] = utf8::decode_checked(text.substr(begin));
     return code != utf8::kInvalid && (end == 0 || begin + size == end);
   };
-  for (size_t at = std::max<size_t>(from, 1); at < std::min(to, text.size()); ++at) {
+  // Seams come every few bytes or hardly at all, so a stretch without any is only sampled.
+  constexpr size_t kTried = 512;
+  constexpr size_t kSkipped = 16384 - kTried;
+  for (size_t at = std::max<size_t>(from, 1), tried = 1; at < std::min(to, text.size());
+       at += tried++ % kTried == 0 ? kSkipped : 1) {
     const bool ascii = ((text[at - 1] | text[at]) & 0x80) == 0;
     if (!ascii && !(is_whole_char(at, 0) && is_whole_char(utf8::previous(text, at), at))) continue;
     if (!allows(text, at)) continue;

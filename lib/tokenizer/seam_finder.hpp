@@ -21,7 +21,7 @@ class SeamFinder {
     return verdict != kUnknown ? verdict == kYes : decide(text, at);
   }
 
-  /// The first place in [from, to) where `text` may be cut. The text may be any bytes, and must
+  /// An early place in [from, to) where `text` may be cut. The text may be any bytes, and must
   /// reach context() bytes beyond that range each way, or to its real end.
   std::optional<size_t> find(std::string_view text, size_t from, size_t to);
   size_t context() const;

@@ -21,6 +21,7 @@ bool offsets_can_lag(const spec::Normalizer& step) {
 
 Tokenizer::Tokenizer(TokenizerSpec spec, const Kernel& kernel)
     : vocabulary_(std::move(spec.vocabulary)),
+      spelled_unknown_(spec.spelled_unknown),
       eos_token_(std::move(spec.eos_token)),
       template_(std::move(spec.sequence_template)),
       raw_bytes_(skips_alphabet(spec, vocabulary_)),

@@ -33,6 +33,9 @@ class Tokenizer {
   const std::vector<std::string>& special_tokens() const { return special_tokens_; }
   /// The end token that the tokenizer's own file names, or an empty string.
   const std::string& eos_token() const { return eos_token_; }
+  /// As in TokenizerSpec.
+  TokenId spelled_unknown() const { return spelled_unknown_; }
+  bool is_byte_level() const { return decoder_.is_byte_level(); }
   const spec::Template& sequence_template() const { return template_; }
 
   /// Appends the text of `ids`, special tokens included. Ids without a token are passed over.
@@ -68,6 +71,7 @@ class Tokenizer {
   Vocabulary added_normalized_;  // Only those that normalization changes.
   TokenId vocabulary_size_ = 0;
   std::vector<std::string> special_tokens_;
+  TokenId spelled_unknown_;
   std::string eos_token_;
   spec::Template template_;
   bool raw_bytes_;

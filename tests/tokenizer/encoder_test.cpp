@@ -15,7 +15,7 @@ using Ids = std::vector<TokenId>;
 class FastPath {
  public:
   FastPath(const Tokenizer& tokenizer, SpecialTokens special)
-      : encoder_(tokenizer, special), resolver_(tokenizer) {}
+      : encoder_(tokenizer, special), resolver_(tokenizer.running_unigram()) {}
 
   void encode(std::string_view text, Start start, Ids& out) {
     const Buffer<char> padded(text);

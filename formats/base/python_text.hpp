@@ -1,0 +1,46 @@
+#pragma once
+
+#include <string_view>
+
+#include "formats/base/utf8.hpp"
+
+/// Python's str.split() and str.strip(), by which fairseq finds words. They take valid UTF-8.
+namespace tokmill::python {
+
+inline bool is_space(char32_t c) {
+  if (c < 0x80) return (c >= 0x09 && c <= 0x0D) || (c >= 0x1C && c <= 0x20);
+  return c == 0x85 || c == 0xA0 || c == 0x1680 || (c >= 0x2000 && c <= 0x200A) || c == 0x2028 ||
+         c == 0x2029 || c == 0x202F || c == 0x205F || c == 0x3000;
+}
+
+template <typename Visit>
+void for_each_word(std::string_view text, Visit&& visit) {
+  size_t start = 0;
+  for (size_t at = 0; at < text.size();) {
+    if (static_cast<signed char>(text[at]) > ' ') [[likely]] {
+      ++at;
+      continue;
+    }
+    const auto [code, size] = utf8::decode(&text[at]);
+    if (is_space(code)) {
+      if (start < at) visit(std::string_view(&text[start], at - start));
+      start = at + size;
+    }
+    at += size;
+  }
+  if (start < text.size()) visit(text.substr(start));
+}
+
+inline std::string_view rstrip(std::string_view text) {
+  while (!text.empty() && is_space(utf8::last(text)))
+    text = text.substr(0, utf8::previous(text, text.size()));
+  return text;
+}
+
+inline std::string_view strip(std::string_view text) {
+  while (!text.empty() && is_space(utf8::first(text)))
+    text.remove_prefix(utf8::decode(text.data()).size);
+  return rstrip(text);
+}
+
+}  // namespace tokmill::python

@@ -1,0 +1,81 @@
+#include "formats/dataset/dictionary.hpp"
+
+#include <unordered_map>
+
+#include "formats/base/error.hpp"
+#include "formats/base/python_text.hpp"
+#include "formats/base/strings.hpp"
+
+namespace tokmill {
+namespace {
+
+constexpr std::string_view kOverwrite = " #fairseq:overwrite";
+
+[[noreturn]] void throw_malformed(std::string_view line, size_t number) {
+  const size_t tab = line.find('\t');
+  if (tab != line.npos && line.find_first_not_of("-+.0123456789e", tab + 1) == line.npos) {
+    throw Error(
+        "line {} has a piece, a tab and a score: this is a SentencePiece .vocab, not a fairseq "
+        "dictionary; leave it out and let the dictionary be counted, or pass the .model to "
+        "--encode",
+        number);
+  }
+  throw Error("line {} is not a word, a space and a count: {}", number, quote(line));
+}
+
+}  // namespace
+
+Dictionary::Dictionary(std::span<const std::string_view> task_symbols)
+    : entries{{"<s>", 1}, {"<pad>", 1}, {"</s>", 1}, {"<unk>", 1}},
+      special_symbols(entries.size() + task_symbols.size()) {
+  for (const std::string_view symbol : task_symbols) entries.push_back({std::string(symbol), 1});
+}
+
+void Dictionary::add_file(std::string_view text) {
+  if (const size_t bad = utf8::find_invalid(text); bad != text.npos) {
+    throw Error("line {} is not valid UTF-8",
+                1 + std::count(text.begin(), text.begin() + bad, '\n'));
+  }
+  const std::string lines = replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n");
+  const std::vector<Entry> specials = entries;
+  std::unordered_map<std::string_view, size_t> line_of;
+  for (const Entry& special : specials) line_of[special.word] = 0;
+  for_each_line(lines, [&](std::string_view line, size_t number) {
+    std::string_view fields = python::rstrip(line);
+    const bool overwrites = fields.ends_with(kOverwrite);
+    if (overwrites) fields.remove_suffix(kOverwrite.size());
+    const size_t space = fields.rfind(' ');
+    std::string_view digits = python::strip(fields.substr(space + 1));
+    if (digits.starts_with('+')) digits.remove_prefix(1);
+    const auto count = parse_integer<int64_t>(digits);
+    if (space == fields.npos || !count) throw_malformed(line, number);
+    const std::string_view word = fields.substr(0, space);
+    if (const auto [earlier, is_new] = line_of.emplace(word, number); !is_new && !overwrites) {
+      throw Error(
+          "line {} repeats {}, which is {}; remove it, or end it with{}", number, quote(word),
+          earlier->second == 0 ? "a special symbol" : fmt::format("on line {}", earlier->second),
+          kOverwrite);
+    }
+    entries.push_back({std::string(word), *count});
+  });
+}
+
+void Dictionary::add(std::string_view word, int64_t count) {
+  const auto found = std::find_if(entries.rbegin(), entries.rend(),
+                                  [&](const Entry& entry) { return entry.word == word; });
+  if (found != entries.rend()) {
+    found->count += count;
+  } else {
+    entries.push_back({std::string(word), count});
+  }
+}
+
+std::string Dictionary::dump() const {
+  std::string text;
+  for (const Entry& entry : std::span(entries).subspan(special_symbols)) {
+    text.append(entry.word).append(" ").append(std::to_string(entry.count)) += '\n';
+  }
+  return text;
+}
+
+}  // namespace tokmill

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tokmill {
+
+/// fairseq's dict.txt: a word and its count on each line. An entry's index is its id, and the
+/// special symbols, which the file leaves out, come first.
+struct Dictionary {
+  static constexpr uint32_t kEos = 2;
+  static constexpr uint32_t kUnknown = 3;
+
+  struct Entry {
+    std::string word;
+    int64_t count;
+  };
+
+  /// <s>, <pad>, </s> and <unk>, then the task's own.
+  explicit Dictionary(std::span<const std::string_view> task_symbols);
+
+  /// Adds the entries of a file. Throws an Error that names the line at fault.
+  void add_file(std::string_view text);
+  /// Adds to a word's count, and adds the word if it is new. It takes linear time.
+  void add(std::string_view word, int64_t count);
+
+  std::string dump() const;
+
+  std::vector<Entry> entries;  ///< Of a word that is there twice, the later entry counts.
+  size_t special_symbols;
+};
+
+}  // namespace tokmill

@@ -1,0 +1,135 @@
+#include "lib/compat/fairseq_alignments.hpp"
+
+#include <unordered_map>
+
+#include "formats/base/error.hpp"
+#include "formats/base/python_text.hpp"
+#include "formats/base/strings.hpp"
+#include "lib/compat/fairseq_dictionary.hpp"
+#include "lib/corpus/records.hpp"
+
+namespace tokmill {
+namespace {
+
+/// Reads a file a line at a time, so that several can be read side by side.
+class Lines {
+ public:
+  Lines(const Input& input, const InputOptions& options)
+      : input_(input), source_(options, {&input, 1}), reader_(options) {}
+
+  /// Valid until the next call.
+  std::optional<std::string_view> next() {
+    while (next_ == batch_.parts.size()) {
+      if (!source_.next(shard_, nullptr)) return std::nullopt;
+      source_.load(shard_, nullptr);
+      reader_.read(shard_, batch_);
+      next_ = 0;
+    }
+    ++number_;
+    if (batch_.parts[next_].broken) throw Error("{}: {}", place(), batch_.faults[0].cause);
+    return batch_.parts[next_++].text;
+  }
+
+  std::string place() const { return fmt::format("{}:{}", input_.name(), number_); }
+
+ private:
+  const Input& input_;
+  ShardSource source_;
+  RecordReader reader_;
+  Shard shard_;
+  DocumentBatch batch_;
+  size_t next_ = 0;
+  uint64_t number_ = 0;
+};
+
+/// One side's lines, as ids.
+class Sentences {
+ public:
+  Sentences(const AlignedText& text, const Symbols& symbols, const InputOptions& options)
+      : lines_(text.input, options), reader_(symbols), index_(index_of(text.dictionary)) {}
+
+  bool next() {
+    const auto line = lines_.next();
+    if (!line) return false;
+    batch_.parts = {{*line}};
+    reader_.read(batch_);
+    ids_.clear();
+    index_.find(reader_.words, Dictionary::kUnknown, ids_);
+    return true;
+  }
+
+  TokenId at(size_t position) const {
+    if (position < ids_.size()) return ids_[position];
+    throw Error("position {} is past the {} words of {}", position, ids_.size(), lines_.place());
+  }
+
+ private:
+  Lines lines_;
+  Symbols::Reader reader_;
+  WordTable index_;
+  DocumentBatch batch_;
+  Buffer<TokenId> ids_;
+};
+
+}  // namespace
+
+void parse_alignments(std::string_view line, Buffer<TokenId>& positions) {
+  python::for_each_word(line, [&](std::string_view pair) {
+    const size_t dash = pair.find('-');
+    const auto source = parse_integer<int32_t>(pair.substr(0, dash));
+    const auto target = parse_integer<int32_t>(pair.substr(dash + 1));
+    if (dash == pair.npos || !source || !target || *target < 0)
+      throw Error("{} is not an alignment such as 0-1", quote(pair));
+    positions.push_back(TokenId(*source));
+    positions.push_back(TokenId(*target));
+  });
+}
+
+std::string best_translations(const Input& alignments, const AlignedText& source,
+                              const AlignedText& target, const Symbols& symbols,
+                              const InputOptions& options) {
+  struct Link {
+    TokenId source;
+    TokenId target;
+    uint64_t count;
+  };
+  std::vector<Link> links;  // In the order first seen, which orders the output and breaks ties.
+  std::unordered_map<uint64_t, size_t> link_of;
+  Lines lines(alignments, options);
+  Sentences sources(source, symbols, options);
+  Sentences targets(target, symbols, options);
+  Buffer<TokenId> positions;
+  for (;;) {
+    const auto line = lines.next();
+    const bool has_source = sources.next();
+    const bool has_target = targets.next();
+    if (!line && !has_source && !has_target) break;
+    with_place(lines.place(), [&] {
+      if (!line || !has_source || !has_target)
+        throw Error("the alignments and the training texts differ in length");
+      positions.clear();
+      parse_alignments(*line, positions);
+      for (size_t i = 0; i < positions.size(); i += 2) {
+        const Link link{sources.at(positions[i]), targets.at(positions[i + 1]), 0};
+        if (link.source == Dictionary::kUnknown || link.target == Dictionary::kUnknown) continue;
+        const auto [found, is_new] =
+            link_of.emplace(uint64_t{link.source} << 32 | link.target, links.size());
+        if (is_new) links.push_back(link);
+        ++links[found->second].count;
+      }
+    });
+  }
+  std::vector<Link> best(source.dictionary.entries.size());
+  for (const Link& link : links) {
+    if (link.count > best[link.source].count) best[link.source] = link;
+  }
+  std::string text;
+  for (const Link& link : links) {
+    if (std::exchange(best[link.source].count, 0) == 0) continue;
+    text += fmt::format("{} {}\n", source.dictionary.entries[link.source].word,
+                        target.dictionary.entries[best[link.source].target].word);
+  }
+  return text;
+}
+
+}  // namespace tokmill

@@ -1,0 +1,96 @@
+#include "lib/compat/fairseq_files.hpp"
+
+#include <filesystem>
+
+#include "formats/base/error.hpp"
+
+namespace tokmill {
+namespace {
+
+/// Lazy datasets store each id plus one.
+class Biased final : public IdSource {
+ public:
+  explicit Biased(std::unique_ptr<IdSource> source) : source_(std::move(source)) {}
+
+  void encode(DocumentBatch& batch, TokenBatch& out) override {
+    source_->encode(batch, out);
+    for (TokenId& id : out.ids) ++id;
+  }
+
+ private:
+  std::unique_ptr<IdSource> source_;
+};
+
+}  // namespace
+
+std::string with_language(const std::string& stem, const std::string& language) {
+  return language.empty() ? stem : stem + '.' + language;
+}
+
+std::string language_name(const std::string& language) {
+  return language.empty() ? "None" : language;
+}
+
+std::string language_pair(const FairseqOptions& options) {
+  return language_name(options.source.language) + '-' + language_name(options.target.language);
+}
+
+std::string in_folder(const FairseqOptions& options, const std::string& name) {
+  return std::filesystem::path(options.folder) / name;
+}
+
+std::string dataset_prefix(const FairseqOptions& options, const std::string& split,
+                           const std::string& language) {
+  if (language.empty() && options.only_source) return in_folder(options, split);
+  return in_folder(options, with_language(split + '.' + language_pair(options), language));
+}
+
+std::optional<std::string> find_input(const std::string& path) {
+  for (const char* extension : {"", ".zst", ".gz", ".xz", ".bz2"}) {
+    if (status_of(path + extension)) return path + extension;
+  }
+  return std::nullopt;
+}
+
+Input open_input(const std::string& path) {
+  const std::string found = find_input(path).value_or(path);
+  const auto status = status_of(found);
+  if (!status) throw_errno(found, "open");
+  if (status->is_folder) throw Error("{}: is a folder, not a text file", found);
+  return {found, *status};
+}
+
+InputOptions line_options(const FairseqOptions& options) {
+  return {.format = InputFormat::kText,
+          .python_lines = true,
+          .keep_empty = true,
+          .max_record = InputOptions::kRecordLimit,
+          .shard_size = options.shard_size};
+}
+
+TokenCounts write_lines(const FairseqOptions& options, const Input& input,
+                        const std::string& prefix, IdType type,
+                        const std::function<std::unique_ptr<IdSource>()>& make_source,
+                        const RunOptions& run) {
+  const bool lazy = options.implementation != FairseqOptions::Implementation::kMmap;
+  TokenizeJob job{.framing = {.type = lazy ? IdType::kInt32 : type}, .make_source = make_source};
+  if (lazy) job.make_source = [&] { return std::make_unique<Biased>(make_source()); };
+  refuse_to_overwrite({&input, 1}, {prefix + ".bin", prefix + ".idx"});
+  Publisher publisher(real_file_system(), prefix);
+  publisher.retire(Manifest::kSuffix);
+  DatasetWriter writer(publisher, "", lazy ? IndexFormat::kLazy : IndexFormat::kFairseq,
+                       job.framing.type);
+  job.columns = {{&writer}};
+  TokenCounts counts = tokenize(job, line_options(options), {&input, 1}, run);
+  writer.finish();
+  publisher.publish();
+  return counts;
+}
+
+void write_file(const std::string& path, const std::function<void(OutputFile&)>& write) {
+  Publisher publisher(real_file_system(), path, true);
+  write(publisher.create("", Publisher::Role::kData));
+  publisher.publish();
+}
+
+}  // namespace tokmill

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "lib/compat/megatron_tokenizer.hpp"
+
+namespace tokmill {
+
+/// The flags of Megatron-LM's preprocess_data.py.
+struct MegatronOptions {
+  std::string input;  ///< A path, or a glob.
+  std::vector<std::string> keys;
+  std::string output_prefix;
+  bool append_eod = false;
+  MegatronTokenizerOptions tokenizer;
+  uint64_t shard_size = InputOptions().shard_size;
+};
+
+struct MegatronResult {
+  struct Dataset {
+    std::string prefix;
+    IndexLayout layout;
+    uint64_t tokens;
+  };
+  std::vector<Dataset> datasets;  ///< One a key.
+  TokenCounts counts;             ///< Of all together.
+  Json ends;                      ///< As describe_ends() gives them.
+};
+
+/// Writes the files that preprocess_data.py does, with the documents in input order.
+MegatronResult megatron_preprocess(const MegatronOptions& options, const RunOptions& run);
+
+}  // namespace tokmill

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lib/pipeline/tokenize.hpp"
+
+namespace tokmill {
+
+/// Megatron-LM's tokenizer flags.
+struct MegatronTokenizerOptions {
+  enum class Type {
+    kHuggingFace,
+    kGpt2,
+    kBertLowerCase,
+    kBertCase,
+    kSentencePiece,
+    kTikToken,
+    kNull
+  };
+
+  Type type = Type::kHuggingFace;
+  std::string model;
+  std::string vocab_file;
+  std::string merge_file;
+  uint64_t vocabulary_size = 0;  ///< 0 if not given.
+  bool include_special_tokens = true;
+  std::vector<std::string> special_tokens;
+  bool tiktoken_v2 = true;
+  uint64_t tiktoken_special_tokens = 1000;
+  std::optional<uint64_t> null_end_id;
+};
+
+/// What Megatron-Core's class for a --tokenizer-type does: its ids, end token and id type.
+class MegatronTokenizer {
+ public:
+  explicit MegatronTokenizer(const MegatronTokenizerOptions& options);
+
+  /// A job that still needs its writers.
+  TokenizeJob job(bool append_eod);
+  /// As describe_ends() gives them.
+  Json describe(const Framing& framing) const;
+
+ private:
+  const Tokenizer* tokenizer() const { return source_ ? &source_->tokenizer() : own_.get(); }
+  void load(const std::string& path, const std::function<TokenizerSpec(const Buffer<char>&)>& read);
+
+  const MegatronTokenizerOptions& options_;
+  std::optional<TokenizerSource> source_;
+  std::unique_ptr<Tokenizer> own_;  // Neither is set for the NullTokenizer.
+  std::string end_token_;
+};
+
+}  // namespace tokmill
