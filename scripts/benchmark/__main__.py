@@ -14,7 +14,8 @@ from benchmark.corpora import CORPORA
 from benchmark.inputs import MB
 from benchmark.runner import Runner, ToolError
 from benchmark.storage import say
-from benchmark.suites import SUITES, Plan, Row
+from benchmark.suites import SUITES, WITHOUT_TOKENIZER, Plan
+from benchmark.table import Table
 
 PEERS = ("tokenizers", "tiktoken", "sentencepiece", "gigatoken")
 
@@ -32,10 +33,11 @@ def command_line() -> argparse.ArgumentParser:
         description="suites:\n" + "\n".join(f"  {n:9}{s.__doc__}" for n, s in SUITES.items()),
         epilog="examples:\n"
         "  scripts/bench encode threads -c prose -c mine.jsonl\n"
+        "  scripts/bench fairseq --slow-mb 1000  # fairseq gets the whole corpus, once\n"
         "  scripts/bench linear memory --folder models/ -t 'folder/*' -t bert-base-cased",
     )
     add = parser.add_argument
-    add("suites", nargs="*", metavar="SUITE", help="default: all")
+    add("suites", nargs="*", metavar="SUITE", help="default: all but fairseq")
     add("-t", "--tokenizer", action="append", help="a name, a glob or a file (default: hub/gpt2)")
     add("-c", "--corpus", action="append", help=f"{', '.join(CORPORA)} (the default), or a JSONL")
     add("-j", "--threads", type=positive, default=2, help="default: %(default)s")
@@ -43,6 +45,7 @@ def command_line() -> argparse.ArgumentParser:
     add("--folder", type=Path, help="more tokenizers, named folder/...")
     add("--list", action="store_true", help="print the tokenizers' names and stop")
     add("--slow-mb", type=positive, default=20, help="what slow peers get of a corpus (20)")
+    add("--no-gigatoken", action="store_true", help="leave it out: it takes gigabytes of memory")
     add("--scratch", type=Path, default="/dev/shm", help="for outputs (default: %(default)s)")
     return parser
 
@@ -62,29 +65,18 @@ def conditions(runner: Runner) -> str:
     )
 
 
-def table(rows: list[Row]) -> str:
-    widths = {key: max(len(key), *(len(row[key]) for row in rows)) for key in rows[0]}
-    heading = [{key: key for key in widths}, {key: "-" * width for key, width in widths.items()}]
-    return "\n".join(
-        "| " + " | ".join(row[key].ljust(width) for key, width in widths.items()) + " |"
-        for row in heading + rows
-    )
-
-
 def run_suite(name: str, plan: Plan, tokenizers: list[TokenizerFile]) -> bool:
     """Whether all went well. A tokenizer that fails does not cost the others their rows."""
-    rows: list[Row] = []
+    table = Table(f"{name}: {SUITES[name].__doc__}")
     passed = True
-    for tokenizer in tokenizers:
-        say(f"{name}: {tokenizer.name}")
+    for tokenizer in tokenizers[:1] if name in WITHOUT_TOKENIZER else tokenizers:
+        label = {} if name in WITHOUT_TOKENIZER else {"tokenizer": tokenizer.name}
         try:
             for row in SUITES[name](plan, tokenizer.path):
-                rows.append({"tokenizer": tokenizer.name} | row)
+                table.print(label | row)
         except ToolError as error:
             say(str(error))
             passed = False
-    if rows:
-        print(f"\n{name}: {SUITES[name].__doc__}\n\n{table(rows)}", flush=True)
     return passed
 
 
@@ -96,7 +88,9 @@ def main() -> int:
         print("\n".join(tokenizer.name for tokenizer in known))
         return 0
 
-    suites, corpora = args.suites or list(SUITES), args.corpus or list(CORPORA)
+    # fairseq takes minutes to install and to run, so it has to be asked for.
+    suites = args.suites or [name for name in SUITES if name != "fairseq"]
+    corpora = args.corpus or list(CORPORA)
     matches = {wanted: select(known, wanted) for wanted in args.tokenizer or ["hub/gpt2"]}
     for problem in (
         *(f"no suite {name}" for name in suites if name not in SUITES),
@@ -107,8 +101,9 @@ def main() -> int:
     tokenizers = [tokenizer for found in matches.values() for tokenizer in found]
 
     with tempfile.TemporaryDirectory(prefix="tokmill-bench-", dir=args.scratch) as scratch:
-        plan = Plan(Runner(Path(scratch), args.threads, args.runs), corpora, args.slow_mb * MB)
-        print(conditions(plan.runner), flush=True)
+        runner = Runner(Path(scratch), args.threads, args.runs)
+        plan = Plan(runner, corpora, args.slow_mb * MB, gigatoken=not args.no_gigatoken)
+        print(conditions(runner), flush=True)
         passed = [run_suite(name, plan, tokenizers) for name in suites]
     return 0 if all(passed) else 1
 

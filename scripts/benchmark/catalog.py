@@ -44,7 +44,7 @@ def _name(file: Path) -> str:
     return (file.parent if file.name == "tokenizer.json" else file).as_posix()
 
 
-def _download(repository: str, file: str) -> Path:
+def hub_file(repository: str, file: str) -> Path:
     def fetch(name: str) -> str:
         known = try_to_load_from_cache(repository, name)
         return known if isinstance(known, str) else hf_hub_download(repository, name)
@@ -58,7 +58,7 @@ def hub_tokenizers() -> list[TokenizerFile]:
         TokenizerFile(
             _name(Path("hub", Path(repository).name, file)),
             Path(file).suffix,
-            partial(_download, repository, file),
+            partial(hub_file, repository, file),
         )
         for repository, others in HUB.items()
         for file in ["tokenizer.json", *others]

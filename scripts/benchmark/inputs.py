@@ -45,10 +45,18 @@ def short_lines(count: int) -> Path:
     return cached(f"corpora/lines-{count}.txt", lambda path: write_text(path, lines))
 
 
-def head(jsonl: Path, size: int, scratch: Path) -> Path:
-    """The records that start in the first `size` bytes."""
-    path = scratch / f"head-{size}.jsonl"
-    with jsonl.open("rb") as file:
+def plain_lines(jsonl: Path, scratch: Path) -> Path:
+    """The texts' lines, all ended by LF, as fairseq's workers can repeat one after a lone CR."""
+    path = scratch / "lines.txt"
+    lines = (line for text in read_jsonl(jsonl) for line in re.split(r"\r\n?|\n", text))
+    write_text(path, (line + "\n" for line in lines if line.strip()))
+    return path
+
+
+def head(source: Path, size: int, scratch: Path) -> Path:
+    """The lines that start in the first `size` bytes."""
+    path = scratch / f"head-{size}{source.suffix}"
+    with source.open("rb") as file:
         path.write_bytes(file.read(size) + file.readline())
     return path
 

@@ -3,11 +3,12 @@
 import filecmp
 import os
 import shlex
+import shutil
 import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -55,7 +56,10 @@ class Runner:
     def _fresh(self, name: str) -> Path:
         """An output path with its earlier files gone, since freeing them is no part of the job."""
         for file in self.scratch.glob(f"{name}*"):
-            file.unlink()
+            if file.is_dir():
+                shutil.rmtree(file)
+            else:
+                file.unlink()
         return self.scratch / name
 
     def tokmill(self, tokenizer: Path, corpus: Path, *options: str) -> Measurement:
@@ -75,6 +79,26 @@ class Runner:
         load, encode = map(float, output.split())
         return replace(measurement, seconds=load + scale * encode)
 
+    def tokmill_fairseq(self, text: Path, *options: str | Path) -> Measurement:
+        options += ("--only-source", "--quiet", "--workers", str(self.threads))
+        paths = ("--trainpref", text, "--destdir", self._fresh("tokmill"))
+        return self._run(os.environ["TOKMILL"], "fairseq-preprocess", *paths, *options)[0]
+
+    def fairseq(self, text: Path, vocabulary: Sequence[Path], scale: float) -> Measurement:
+        """With the two files of a `vocabulary`, the RoBERTa recipe. The peak is one process's."""
+        peer = (os.environ["FAIRSEQ_PYTHON"], "-m", "benchmark.fairseq_peer")
+        arguments = (text, self._fresh("peer"), str(self.threads))
+        measurement, output = self._run(*peer, *arguments, *vocabulary)
+        return replace(measurement, seconds=scale * float(output.split()[-1]))
+
+    def same_folders(self) -> bool:
+        """Whether the last runs of tokmill_fairseq and fairseq wrote the same, logs aside."""
+        ours, theirs = (
+            {f.name: f.read_bytes() for f in (self.scratch / tool).iterdir() if f.suffix != ".log"}
+            for tool in ("tokmill", "peer")
+        )
+        return ours == theirs
+
     def dd(self, corpus: Path) -> Measurement:
         return self._run("dd", f"if={corpus}", f"of={self._fresh('peer')}", "bs=1M")[0]
 
@@ -84,10 +108,16 @@ class Runner:
         filecmp.clear_cache()
         return filecmp.cmp(self.scratch / "tokmill.bin", self.scratch / "peer", shallow=False)
 
-    def compare(self, jobs: Sequence[Job]) -> list[Measurement]:
-        """Median time and highest peak. The jobs alternate, so that drift hits them alike."""
-        # The first round only warms up: first touch of memory is slow in a virtual machine.
-        _, *rounds = ([job() for job in jobs] for _ in range(1 + self.runs))
+    def compare(self, jobs: Sequence[Job], warm: Container[Job] = ()) -> list[Measurement]:
+        """Median time and highest peak. The jobs alternate, so that drift hits them alike.
+
+        Each first runs once untimed, since first touch of memory is slow in a virtual machine,
+        unless it is among the `warm`, which have just run to have their output checked.
+        """
+        for job in jobs:
+            if job not in warm:
+                job()
+        rounds = [[job() for job in jobs] for _ in range(self.runs)]
         return [
             Measurement(statistics.median(m.seconds for m in runs), max(m.peak_mib for m in runs))
             for runs in zip(*rounds, strict=True)

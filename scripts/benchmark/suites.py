@@ -1,11 +1,13 @@
 """The measurements. Each suite yields the rows of its table for one tokenizer."""
 
+import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from benchmark import inputs
+from benchmark.catalog import hub_file
 from benchmark.corpora import CORPORA, corpus
 from benchmark.inputs import MB
 from benchmark.references import library_for
@@ -20,6 +22,7 @@ class Plan:
     runner: Runner
     corpus_names: list[str]
     slow_peer_bytes: int
+    gigatoken: bool
 
     def corpora(self) -> Iterator[tuple[str, Path]]:
         for name in self.corpus_names:
@@ -41,11 +44,13 @@ def _require_reference_ids(runner: Runner, tokenizer: Path, text: Path) -> None:
         raise ToolError(f"tokmill's ids differ from those of {library} for {tokenizer}")
 
 
-def _rivals(tokenizer: Path, scratch: Path) -> Iterator[tuple[str, Path]]:
+def _rivals(plan: Plan, tokenizer: Path) -> Iterator[tuple[str, Path]]:
     """The libraries besides the reference that may have this tokenizer, and their file for it."""
+    scratch = plan.runner.scratch
     if tokenizer.name == "tokenizer.json" and (twin := inputs.tiktoken_twin(tokenizer, scratch)):
         yield "tiktoken", twin
-    yield "gigatoken", tokenizer
+    if plan.gigatoken:
+        yield "gigatoken", tokenizer
 
 
 def _contenders(plan: Plan, tokenizer: Path, whole: Path) -> Iterator[tuple[str, str, Job]]:
@@ -62,7 +67,7 @@ def _contenders(plan: Plan, tokenizer: Path, whole: Path) -> Iterator[tuple[str,
     _require_reference_ids(runner, tokenizer, head)
     yield "tokmill", "", partial(runner.tokmill, tokenizer, whole)
     yield contender(library_for(tokenizer.suffix), tokenizer, head)
-    for library, file in _rivals(tokenizer, runner.scratch):
+    for library, file in _rivals(plan, tokenizer):
         text = whole if library == "gigatoken" else head
         try:
             same = runner.same_ids(tokenizer, text, library, file)
@@ -77,7 +82,7 @@ def encode(plan: Plan, tokenizer: Path) -> Iterator[Row]:
     """JSONL to a file of ids, beside other tools."""
     for label, path in plan.corpora():
         tools, notes, jobs = zip(*_contenders(plan, tokenizer, path), strict=True)
-        results = plan.runner.compare(jobs)
+        results = plan.runner.compare(jobs, warm=jobs[1:-1])  # All but tokmill and dd.
         for tool, note, result in zip(tools, notes, results, strict=True):
             yield {
                 "corpus": label,
@@ -140,5 +145,50 @@ def added(plan: Plan, tokenizer: Path) -> Iterator[Row]:
         yield {"added tokens": f"{count:,}", **_cost(result), "ratio": _ratio(result, results[0])}
 
 
+def _against_fairseq(plan: Plan, whole: Path, vocabulary: list[Path]) -> Row:
+    runner = plan.runner
+    head = inputs.head(whole, plan.slow_peer_bytes, runner.scratch)
+    scale = whole.stat().st_size / head.stat().st_size
+    options: list[str | Path] = ["--encode", vocabulary[0]] if vocabulary else []
+    our_job = partial(runner.tokmill_fairseq, whole, *options)
+    their_job = partial(runner.fairseq, head, vocabulary, scale)
+
+    theirs = their_job()
+    runner.tokmill_fairseq(head, *options)
+    if not runner.same_folders():
+        raise ToolError("tokmill's files differ from those of fairseq")
+    if scale > 1:
+        ours, theirs = runner.compare([our_job, their_job], warm=[their_job])
+        note = f"scaled from the first {head.stat().st_size / MB:.0f} MB"
+    else:
+        (ours,) = runner.compare([our_job])
+        note = "a single run"
+    return {
+        **_cost(ours),
+        "fairseq's seconds": f"{theirs.seconds:.1f}",
+        "speed-up": _ratio(theirs, ours),
+        "note on fairseq": f"{note}; start-up and imports left out",
+    }
+
+
+def fairseq(plan: Plan, _: Path) -> Iterator[Row]:
+    """fairseq-preprocess and the RoBERTa recipe, on prose as plain lines. Always GPT-2."""
+    if "FAIRSEQ_PYTHON" not in os.environ:
+        raise ToolError("fairseq is installed with micromamba; put that on PATH")
+    gpt2 = [hub_file("openai-community/gpt2", name) for name in ("vocab.json", "merges.txt")]
+    # Of the built-in corpora only prose; a user's own are taken as they come.
+    names = [name for name in plan.corpus_names if name not in CORPORA] or ["prose"]
+    for label, path in replace(plan, corpus_names=names).corpora():
+        lines = inputs.plain_lines(path, plan.runner.scratch)
+        size = f"{lines.stat().st_size / MB:,.0f}"
+        for job, vocabulary in (("words", []), ("RoBERTa recipe", gpt2)):
+            row = {"corpus": label, "MB of lines": size, "job": job}
+            yield row | _against_fairseq(plan, lines, vocabulary)
+        lines.unlink()
+
+
 Suite = Callable[[Plan, Path], Iterator[Row]]
-SUITES: dict[str, Suite] = {s.__name__: s for s in (encode, threads, linear, memory, added)}
+SUITES: dict[str, Suite] = {
+    s.__name__: s for s in (encode, threads, linear, memory, added, fairseq)
+}
+WITHOUT_TOKENIZER = {"fairseq"}

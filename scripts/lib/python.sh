@@ -29,10 +29,10 @@ install_venv() {
   "$1/bin/python" -m pip install --quiet "${files[@]/#/--requirement=}"
 }
 
-install_trainers() {
+install_conda() {
   micromamba create --quiet --yes --prefix "$1" --channel conda-forge --file "$2"
-  # With its dependencies, pip would replace the CPU build of torch by gigabytes of CUDA.
-  "$1/bin/python" -m pip install --quiet --no-deps --root-user-action=ignore --requirement "$3"
+  # pip finds conda's CPU build of torch in place, and so fetches no gigabytes of CUDA.
+  "$1/bin/python" -m pip install --quiet --root-user-action=ignore --requirement "$3"
 }
 
 # pytest alone, so that the command-line tests start quickly on a fresh machine.
@@ -42,4 +42,7 @@ test_env() { provide_env test install_venv "$REQUIREMENTS/test.txt"; }
 dev_env() { provide_env dev install_venv "$REQUIREMENTS"/{test,references,lint}.txt; }
 
 # fairseq and Megatron-Core, whose readers must open what tokmill writes. Needs micromamba.
-trainers_env() { provide_env trainers install_trainers "$REQUIREMENTS"/trainers-{conda,pip}.txt; }
+trainers_env() { provide_env trainers install_conda "$REQUIREMENTS"/trainers-{conda,pip}.txt; }
+
+# The newest Megatron-Core, with the libraries behind its tokenizers. Needs micromamba.
+megatron_env() { provide_env megatron install_conda "$REQUIREMENTS"/megatron-{conda,pip}.txt; }

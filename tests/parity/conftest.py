@@ -1,5 +1,6 @@
 """Options, and the one table of tokenizers that every check runs on."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,7 @@ from assembled import assembled_tokenizers
 from benchmark.catalog import TokenizerFile, folder_tokenizers, hub_tokenizers
 from benchmark.references import library_for
 from comparison import Comparison
+from remote import Remote
 from samples import FULL, QUICK, SMALL, Samples
 from trained import trained_tokenizers
 
@@ -16,6 +18,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addoption("--full", action="store_true", help="every code point, 20 MB of real text")
     parser.addoption("--tokenizers", type=Path, help="a folder of more tokenizers")
     parser.addoption("--trainers-python", type=Path, help="has fairseq and Megatron-Core")
+    parser.addoption("--megatron-python", type=Path, help="has the newest Megatron-Core")
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
@@ -52,3 +55,21 @@ def samples(tokenizer: TokenizerFile, comparison: Comparison, pytestconfig) -> S
     sizes = SMALL if tokenizer.name.startswith("assembled/") else QUICK
     full = pytestconfig.getoption("full")
     return Samples(tokenizer.name, comparison.reference.added_tokens(), FULL if full else sizes)
+
+
+def _remote(config: pytest.Config, option: str, module: str) -> Iterator[Remote]:
+    python = config.getoption(option)
+    if python is None:
+        pytest.skip("the trainers are not installed; scripts/parity needs micromamba for that")
+    with Remote(python, module) as remote:
+        yield remote
+
+
+@pytest.fixture(scope="session")
+def fairseq(pytestconfig) -> Iterator[Remote]:
+    yield from _remote(pytestconfig, "trainers_python", "real_fairseq")
+
+
+@pytest.fixture(scope="session")
+def megatron(pytestconfig) -> Iterator[Remote]:
+    yield from _remote(pytestconfig, "megatron_python", "real_megatron")

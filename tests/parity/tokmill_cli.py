@@ -19,9 +19,9 @@ class TokmillError(Exception):
     pass
 
 
-def run(*arguments: str | Path) -> bytes:
-    command = [os.environ["TOKMILL"], *map(str, arguments), "--quiet"]
-    result = subprocess.run(command, capture_output=True, timeout=TIMEOUT_SECONDS)
+def run(*arguments: str | Path, cwd: Path | None = None) -> bytes:
+    command = [str(Path(os.environ["TOKMILL"]).absolute()), *map(str, arguments), "--quiet"]
+    result = subprocess.run(command, cwd=cwd, capture_output=True, timeout=TIMEOUT_SECONDS)
     if result.returncode:
         message = result.stderr.decode(errors="replace")
         raise TokmillError(f"exit status {result.returncode} of {shlex.join(command)}\n{message}")
