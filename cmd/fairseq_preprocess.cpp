@@ -57,7 +57,7 @@ OptionGroup preprocessing_options(Options& all) {
        flag("--dict-only", "Write only the dictionaries", options.dictionary_only),
        optional_text("--align-suffix", "SUFFIX", "Also binarize the alignments in PREFIX.SUFFIX",
                      options.align_suffix),
-       optional_text("--alignfile", "FILE", "Make a table of translations from these alignments",
+       optional_text("--alignfile", "FILE", "List the words that these alignments link",
                      options.align_file),
        choice("--dataset-impl", "The kind of dataset (default: mmap)", options.implementation,
               {{"mmap", Implementation::kMmap},

@@ -20,7 +20,9 @@ CHARACTERS = [chr(c) for c in range(0x110000) if not 0xD800 <= c <= 0xDFFF]
 EVERYTHING = "".join(CHARACTERS)
 HANGUL_SYLLABLES = range(0xAC00, 0xD7A4)  # Composed by arithmetic, so left out of the tables.
 
-CATEGORIES = "Lu Ll Lt Lm Lo Mn Mc Me Nd Nl No Pc Pd Ps Pe Pi Pf Po Sm Sc Sk So Zs Zl Zp Cc Cf Co Cn"
+CATEGORIES = (
+    "Lu Ll Lt Lm Lo Mn Mc Me Nd Nl No Pc Pd Ps Pe Pi Pf Po Sm Sc Sk So Zs Zl Zp Cc Cf Co Cn"
+)
 SCRIPTS = "Arabic Cyrillic Devanagari Greek Han Hangul Hebrew Hiragana Katakana Latin Thai"
 GRAPHEME_BREAKS = "Control Extend SpacingMark Prepend Regional_Indicator L V T"
 
@@ -37,7 +39,7 @@ def where(test: Callable[[str], bool]) -> list[str]:
 
 
 def isolated_by(stage: pre_tokenizers.PreTokenizer) -> list[str]:
-    return where(lambda c: len(stage.pre_tokenize_str(c + c)) == len([c, c]))
+    return where(lambda c: len(stage.pre_tokenize_str(c + c)) > 1)
 
 
 def bert(step: str) -> Transform:
@@ -64,7 +66,13 @@ def sets() -> Iterator[tuple[str, list[str]]]:
         yield name, [c for c in CHARACTERS if not transform(c)]
     yield "bert chinese", list(changes(bert("handle_chinese_chars")))
     properties = [f"GCB={name}" for name in GRAPHEME_BREAKS.split()]
-    for name in (*properties, "Extended_Pictographic", "InCB=Consonant", "InCB=Linker", "InCB=Extend"):
+    for name in (
+        *properties,
+        "Extended_Pictographic",
+        "InCB=Consonant",
+        "InCB=Linker",
+        "InCB=Extend",
+    ):
         yield name, regex.findall(rf"\p{{{name}}}", EVERYTHING)
 
 
@@ -126,9 +134,13 @@ def main() -> None:
         array("kLowercase", flatten(changes(normalizers.Lowercase().normalize_str))),
         array("kCanonical", flatten(canonical)),
         "// Only where it differs from the canonical decomposition.",
-        array("kCompatible", flatten({c: r for c, r in compatible.items() if r != canonical.get(c)})),
+        array(
+            "kCompatible", flatten({c: r for c, r in compatible.items() if r != canonical.get(c)})
+        ),
         "// A code point and its class.",
-        array("kCombiningClasses", (v for c, k in combining_classes().items() for v in (ord(c), k))),
+        array(
+            "kCombiningClasses", (v for c, k in combining_classes().items() for v in (ord(c), k))
+        ),
         "// Two code points and their composite, sorted.",
         array("kCompositions", map(ord, "".join(sorted(compositions())))),
     ]

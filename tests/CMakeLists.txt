@@ -19,7 +19,7 @@ add_executable(tokmill_tests EXCLUDE_FROM_ALL
   corpus/json_record_test.cpp
   dataset/writer_test.cpp match/match_test.cpp models/bpe_test.cpp models/unigram_test.cpp
   pipeline/encode_test.cpp pretokenize/patterns_test.cpp tokenizer/encoder_test.cpp
-  support/tokenizers.cpp)
+  train/word_table_test.cpp support/tokenizers.cpp)
 add_dependencies(tokmill_tests kernel_check)
 # The tests' own code gains little from optimizing, and Catch2's macros make it slow.
 target_compile_options(tokmill_tests PRIVATE -O1)
@@ -31,6 +31,6 @@ else()
   target_link_libraries(tokmill_tests PRIVATE Catch2::Catch2WithMain)
 endif()
 
-foreach(part corpus dataset match models pipeline pretokenize tokenizer)
+foreach(part corpus dataset match models pipeline pretokenize tokenizer train)
   add_test(NAME ${part} COMMAND tokmill_tests "[${part}]")
 endforeach()

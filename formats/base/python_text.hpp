@@ -2,9 +2,11 @@
 
 #include <string_view>
 
+#include "formats/base/strings.hpp"
 #include "formats/base/utf8.hpp"
 
-/// Python's str.split() and str.strip(), by which fairseq finds words. They take valid UTF-8.
+/// Python's str.split(), str.strip() and int(), by which the replaced tools read text. They take
+/// valid UTF-8.
 namespace tokmill::python {
 
 inline bool is_space(char32_t c) {
@@ -41,6 +43,18 @@ inline std::string_view strip(std::string_view text) {
   while (!text.empty() && is_space(utf8::first(text)))
     text.remove_prefix(utf8::decode(text.data()).size);
   return rstrip(text);
+}
+
+/// int(), for ASCII digits and a value that fits.
+inline std::optional<int64_t> parse_int(std::string_view text) {
+  text = strip(text);
+  const bool negative = text.starts_with('-');
+  if (negative || text.starts_with('+')) text.remove_prefix(1);
+  if (text.starts_with('_') || text.ends_with('_') || text.find("__") != text.npos)
+    return std::nullopt;
+  const auto value = parse_integer<uint64_t>(replace_all(text, "_", ""));
+  if (!value || *value > INT64_MAX) return std::nullopt;
+  return negative ? -int64_t(*value) : int64_t(*value);
 }
 
 }  // namespace tokmill::python

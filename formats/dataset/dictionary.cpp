@@ -45,9 +45,7 @@ void Dictionary::add_file(std::string_view text) {
     const bool overwrites = fields.ends_with(kOverwrite);
     if (overwrites) fields.remove_suffix(kOverwrite.size());
     const size_t space = fields.rfind(' ');
-    std::string_view digits = python::strip(fields.substr(space + 1));
-    if (digits.starts_with('+')) digits.remove_prefix(1);
-    const auto count = parse_integer<int64_t>(digits);
+    const auto count = python::parse_int(fields.substr(space + 1));
     if (space == fields.npos || !count) throw_malformed(line, number);
     const std::string_view word = fields.substr(0, space);
     if (const auto [earlier, is_new] = line_of.emplace(word, number); !is_new && !overwrites) {

@@ -15,6 +15,8 @@ struct Pattern {
   enum class Syntax { kLiteral, kOniguruma, kRust };
   Syntax syntax = Syntax::kLiteral;
   std::string text;
+
+  bool operator==(const Pattern&) const = default;
 };
 
 // Normalizers.
@@ -66,17 +68,25 @@ struct Split {
   std::variant<Pattern, CharClass> matcher;
   Delimiters delimiters = Delimiters::kIsolated;
   bool invert = false;
+
+  bool operator==(const Split&) const = default;
 };
 enum class Prefix { kNever, kFirst, kAlways };
 /// Writes spaces as `marker`, and puts one in front of pieces that lack it.
 struct MarkSpaces {
   std::string marker;
   Prefix prefix;
+
+  bool operator==(const MarkSpaces&) const = default;
 };
 struct FixedLength {
   size_t characters;
+
+  bool operator==(const FixedLength&) const = default;
 };
-struct ByteAlphabet {};
+struct ByteAlphabet {
+  bool operator==(const ByteAlphabet&) const = default;
+};
 using PreTokenizer = std::variant<Split, MarkSpaces, FixedLength, ByteAlphabet>;
 
 // Models.

@@ -266,11 +266,13 @@ class Preprocessor {
   }
 
   void write_translations(const Dictionary& source, const Dictionary& target) const {
-    const std::string text =
-        best_translations(open_input(options_.align_file), {train_input(options_.source), source},
-                          {train_input(options_.target), target}, symbols_, line_options(options_));
     write_file(in_folder(options_, "alignment." + language_pair(options_) + ".txt"),
-               [&](OutputFile& file) { file.write_at(0, text); });
+               [&](OutputFile& file) {
+                 write_aligned_words(open_input(options_.align_file),
+                                     {train_input(options_.source), source},
+                                     {train_input(options_.target), target}, symbols_,
+                                     line_options(options_), file);
+               });
   }
 
   const FairseqOptions& options_;

@@ -1,12 +1,11 @@
 #include "lib/compat/fairseq_alignments.hpp"
 
-#include <unordered_map>
-
 #include "formats/base/error.hpp"
 #include "formats/base/python_text.hpp"
 #include "formats/base/strings.hpp"
 #include "lib/compat/fairseq_dictionary.hpp"
 #include "lib/corpus/records.hpp"
+#include "lib/dataset/spilled_array.hpp"
 
 namespace tokmill {
 namespace {
@@ -85,16 +84,10 @@ void parse_alignments(std::string_view line, Buffer<TokenId>& positions) {
   });
 }
 
-std::string best_translations(const Input& alignments, const AlignedText& source,
-                              const AlignedText& target, const Symbols& symbols,
-                              const InputOptions& options) {
-  struct Link {
-    TokenId source;
-    TokenId target;
-    uint64_t count;
-  };
-  std::vector<Link> links;  // In the order first seen, which orders the output and breaks ties.
-  std::unordered_map<uint64_t, size_t> link_of;
+void write_aligned_words(const Input& alignments, const AlignedText& source,
+                         const AlignedText& target, const Symbols& symbols,
+                         const InputOptions& options, OutputFile& file) {
+  SpilledArray<char> out(file, 0);
   Lines lines(alignments, options);
   Sentences sources(source, symbols, options);
   Sentences targets(target, symbols, options);
@@ -110,26 +103,16 @@ std::string best_translations(const Input& alignments, const AlignedText& source
       positions.clear();
       parse_alignments(*line, positions);
       for (size_t i = 0; i < positions.size(); i += 2) {
-        const Link link{sources.at(positions[i]), targets.at(positions[i + 1]), 0};
-        if (link.source == Dictionary::kUnknown || link.target == Dictionary::kUnknown) continue;
-        const auto [found, is_new] =
-            link_of.emplace(uint64_t{link.source} << 32 | link.target, links.size());
-        if (is_new) links.push_back(link);
-        ++links[found->second].count;
+        const TokenId from = sources.at(positions[i]);
+        const TokenId to = targets.at(positions[i + 1]);
+        if (from == Dictionary::kUnknown || to == Dictionary::kUnknown) continue;
+        const std::string pair = fmt::format("{} {}\n", source.dictionary.entries[from].word,
+                                             target.dictionary.entries[to].word);
+        for (const char byte : pair) out.push_back(byte);
       }
     });
   }
-  std::vector<Link> best(source.dictionary.entries.size());
-  for (const Link& link : links) {
-    if (link.count > best[link.source].count) best[link.source] = link;
-  }
-  std::string text;
-  for (const Link& link : links) {
-    if (std::exchange(best[link.source].count, 0) == 0) continue;
-    text += fmt::format("{} {}\n", source.dictionary.entries[link.source].word,
-                        target.dictionary.entries[best[link.source].target].word);
-  }
-  return text;
+  out.flush();
 }
 
 }  // namespace tokmill

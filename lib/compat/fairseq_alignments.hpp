@@ -2,6 +2,7 @@
 
 #include "formats/dataset/dictionary.hpp"
 #include "lib/compat/fairseq.hpp"
+#include "lib/io/file_system.hpp"
 
 /// Word alignments: lines of pairs such as 0-1, each a source and a target position.
 namespace tokmill {
@@ -14,9 +15,10 @@ struct AlignedText {
   const Dictionary& dictionary;
 };
 
-/// For --alignfile: a line for each source word, with the target word most often aligned to it.
-std::string best_translations(const Input& alignments, const AlignedText& source,
-                              const AlignedText& target, const Symbols& symbols,
-                              const InputOptions& options);
+/// For --alignfile: a line with the two words of each link, unless one is unknown. fairseq means
+/// to keep only each word's commonest link, but it counts by tensor identity, so all links stay.
+void write_aligned_words(const Input& alignments, const AlignedText& source,
+                         const AlignedText& target, const Symbols& symbols,
+                         const InputOptions& options, OutputFile& file);
 
 }  // namespace tokmill

@@ -36,7 +36,7 @@ MegatronResult megatron_preprocess(const MegatronOptions& options, const RunOpti
   if (reading.keys.size() > UINT8_MAX)
     throw UsageError("--json-keys takes at most {} keys", UINT8_MAX);
   const std::vector<Input> inputs = list_inputs(reading);
-  MegatronTokenizer tokenizer(options.tokenizer);
+  MegatronTokenizer tokenizer(options.tokenizer, run);
   TokenizeJob job = tokenizer.job(options.append_eod);
 
   std::vector<std::string> prefixes;

@@ -36,7 +36,7 @@ struct MegatronTokenizerOptions {
 /// What Megatron-Core's class for a --tokenizer-type does: its ids, end token and id type.
 class MegatronTokenizer {
  public:
-  explicit MegatronTokenizer(const MegatronTokenizerOptions& options);
+  MegatronTokenizer(const MegatronTokenizerOptions& options, const RunOptions& run);
 
   /// A job that still needs its writers.
   TokenizeJob job(bool append_eod);

@@ -88,7 +88,7 @@ class SentencePieceStep final : public NormalizerStep {
     }
     symbols_ = Trie(std::move(symbols));
     for (char c = '!'; c <= '~'; ++c) {
-      plain_[size_t(c)] = map_.carry({char32_t(c), ' '}) && map_.longest({&c, 1}).size == 0;
+      plain_[uint8_t(c)] = map_.carry({char32_t(c), ' '}) && map_.longest({&c, 1}).size == 0;
     }
     for (const std::string& symbol : rules.protected_symbols) plain_[uint8_t(symbol[0])] = false;
   }

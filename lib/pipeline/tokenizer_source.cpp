@@ -44,7 +44,7 @@ bool looks_like_sentencepiece(std::string_view file) {
 }  // namespace
 
 TokenizerSource::TokenizerSource(const std::string& name, const std::string& pattern,
-                                 std::span<const std::string> more_special_tokens)
+                                 const Adjust& adjust)
     : name_(name), pattern_(pattern), hash_(hash_bytes(pattern)) {
   const Kernel kernel = chosen_kernel();
   if (name == "bytes") {
@@ -53,13 +53,13 @@ TokenizerSource::TokenizerSource(const std::string& name, const std::string& pat
   }
   const std::string path = find_main_file();
   TokenizerSpec spec = read_spec(path);
-  add_special_tokens(spec, more_special_tokens);
+  if (adjust) adjust(spec, read_config());
   tokenizer_ =
       with_place(path, [&] { return std::make_unique<Tokenizer>(std::move(spec), kernel); });
 }
 
 std::string TokenizerSource::find_main_file() {
-  const std::string given = name_;
+  std::string given = name_;
   if (const auto status = status_of(given)) {
     name_ = fs::absolute(given).lexically_normal();
     folder_ = status->is_folder ? given : fs::path(given).parent_path().native();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -13,10 +14,13 @@ namespace tokmill {
 /// What `-t` names: a file, a model's folder, a model on the hub, or the built-in `bytes`.
 class TokenizerSource {
  public:
+  /// Changes what was read, given the tokenizer_config.json, before it is put to use.
+  using Adjust = std::function<void(TokenizerSpec&, const Json& config)>;
+
   /// Finds the files, downloading them if need be, and reads them. `pattern` is the split regex for
   /// a file that holds none. Throws an Error that names the file and its fault.
   explicit TokenizerSource(const std::string& name, const std::string& pattern = "",
-                           std::span<const std::string> more_special_tokens = {});
+                           const Adjust& adjust = nullptr);
 
   const Tokenizer& tokenizer() const { return *tokenizer_; }
 
@@ -29,12 +33,11 @@ class TokenizerSource {
 
   /// The tokenizer's own end token. Throws an Error that lists the candidates if that is not clear.
   std::string find_eos();
-  /// Its tokenizer_config.json, or null.
-  Json read_config();
 
  private:
   std::string find_main_file();
   std::optional<std::string> sibling(std::string_view file);
+  Json read_config();
   Buffer<char> read(const std::string& path);
   TokenizerSpec read_spec(const std::string& path);
 

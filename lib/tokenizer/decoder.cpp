@@ -95,7 +95,7 @@ void apply(const spec::StripToken& step, Strings& tokens) {
 void apply(const spec::JoinWordPieces& step, Strings& tokens) {
   for (std::string& token : tokens) {
     if (&token != tokens.data()) {
-      token = token.starts_with(step.prefix) ? token.substr(step.prefix.size()) : ' ' + token;
+      token.starts_with(step.prefix) ? token.erase(0, step.prefix.size()) : token.insert(0, 1, ' ');
     }
     if (step.cleanup) token = clean_up(std::move(token));
   }

@@ -55,9 +55,9 @@ uint8_t combining_class(char32_t c) { return c < data().classes.size() ? data().
 
 void decompose(char32_t c, bool compatible, std::u32string& out) {
   if (const char32_t index = c - kFirstSyllable; index < kSyllables) {
-    out += kFirstLead + index / (kVowels * kTrails);
-    out += kFirstVowel + index / kTrails % kVowels;
-    if (index % kTrails != 0) out += kNoTrail + index % kTrails;
+    out.push_back(kFirstLead + index / (kVowels * kTrails));
+    out.push_back(kFirstVowel + index / kTrails % kVowels);
+    if (index % kTrails != 0) out.push_back(kNoTrail + index % kTrails);
     return;
   }
   const bool differs = compatible && data().compatible.keys().contains(c);

@@ -2,6 +2,7 @@
 
 import gzip
 import resource
+import tarfile
 
 import pytest
 
@@ -127,9 +128,28 @@ def test_faults_inside_a_document_that_shards_cut(sharding):
         ("in.csv", b"text\na\n", "csv"),
         ("in.parquet", b"PAR1", "parquet"),
         ("in.json", b'[{"text":"a"}]', "JSON array"),
+        ("in", b'[ {"text":"a"}]', "JSON array"),
         ("in.txt", "a".encode("utf-16"), "UTF-16"),
+        ("in.txt", "no mark".encode("utf-16-le"), "UTF-16"),
+        ("in.txt", "no mark".encode("utf-16-be"), "UTF-16"),
+        ("in.gz", gzip.compress(tarfile.TarInfo("a.txt").tobuf(), mtime=0), "tar archive"),
+        ("in", b"PK\x03\x04", "zip archive"),
     ],
 )
 def test_unsupported_input_is_refused_by_name(name, content, kind):
     write(name, content)
     assert kind.lower() in error(f"count {name} -t bytes").replace(name, "").lower()
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "advice"),
+    [(b"a\rb\r", "", "--doc-separator"), (b"a\r\n\r\nb", r"--doc-separator '\n\n'", "CRLF")],
+)
+def test_line_ends_that_leave_one_document_get_a_warning(content, options, advice):
+    write("in.txt", content)
+    assert advice in run(f"count in.txt -t bytes -q {options}").stderr
+
+
+def test_key_on_plain_text_is_not_ignored():
+    write("in.txt", "a")
+    assert "--input-format" in error("count in.txt -t bytes --key body")

@@ -38,6 +38,7 @@ TEST_CASE("the trie and its start filter find what a plain search finds", "[matc
       keys[random_bytes(random, shortest + random.below(6))] = uint32_t(n);
     }
     std::vector<Trie::Entry> entries;
+    entries.reserve(keys.size());
     for (const auto& [key, value] : keys) entries.push_back({key, value});
     const Trie trie(entries);
     const StartFilter filter(entries);

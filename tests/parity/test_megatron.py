@@ -8,11 +8,13 @@ from itertools import chain, pairwise
 from pathlib import Path
 
 import pytest
+from tokenizers import SentencePieceBPETokenizer
+from tokenizers.processors import TemplateProcessing
 
 from benchmark.catalog import hub_file
 from benchmark.dataset import read_documents, read_header
 from benchmark.storage import write_jsonl
-from samples import SMALL, Samples
+from samples import SMALL, Samples, shared_cases
 from tokmill_cli import run
 from trained import trained_tokenizers
 
@@ -55,6 +57,27 @@ def trained(suffix: str, name: str = "") -> Path:
     return next(t for t in trained_tokenizers() if t.suffix == suffix and name in t.name).path
 
 
+def llama_class(**settings: object) -> Callable[[Path], Options]:
+    """A file in Llama 2's style, whose steps Transformers replaces by those of its class."""
+
+    def provide(folder: Path) -> Options:
+        tokenizer = SentencePieceBPETokenizer()
+        special = ["<unk>", "<s>", "</s>", *(f"<0x{byte:02X}>" for byte in range(256))]
+        tokenizer.train_from_iterator(shared_cases(), special_tokens=special, show_progress=False)
+        spec = json.loads(tokenizer.to_str())
+        spec["added_tokens"] = spec["added_tokens"][:3]
+        spec["model"] |= {"byte_fallback": True, "fuse_unk": True}
+        spec["post_processor"] = json.loads(
+            TemplateProcessing(single="<s> $A", special_tokens=[("<s>", 1)]).__getstate__()
+        )
+        config = {"tokenizer_class": "LlamaTokenizer", "eos_token": "</s>", **settings}
+        (folder / "tokenizer.json").write_text(json.dumps(spec))
+        (folder / "tokenizer_config.json").write_text(json.dumps(config))
+        return {"tokenizer_model": folder}
+
+    return provide
+
+
 def tiktoken(**options: object) -> Callable[[Path], Options]:
     def provide(folder: Path) -> Options:
         rows = map(str.split, trained(".tiktoken").read_text().splitlines())
@@ -79,6 +102,8 @@ TOKENIZERS: dict[str, Callable[[Path], Options]] = {
     "HuggingFaceTokenizer roberta plain": hugging_face("FacebookAI/roberta-base", **PLAIN),
     "HuggingFaceTokenizer bert": hugging_face("google-bert/bert-base-multilingual-cased"),
     "HuggingFaceTokenizer smollm": hugging_face("HuggingFaceTB/SmolLM2-135M-Instruct"),
+    "HuggingFaceTokenizer llama": llama_class(legacy=False),
+    "HuggingFaceTokenizer llama legacy": llama_class(legacy=True),
     "GPT2BPETokenizer": gpt2(),
     "BertWordPieceLowerCase": bert("uncased"),
     "BertWordPieceLowerCase plain": bert("uncased", **PLAIN),
