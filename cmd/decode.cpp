@@ -80,10 +80,20 @@ std::string to_text(std::span<const int64_t> ids, const Tokenizer& tokenizer, ui
   return text;
 }
 
+/// Whether a dictionary's symbols are a tokenizer's ids, as opposed to its pieces.
+bool holds_ids(const Dictionary& dictionary) {
+  return std::all_of(dictionary.entries.begin(), dictionary.entries.end(),
+                     [](const Dictionary::Entry& entry) {
+                       const std::string& word = entry.word;
+                       return parse_integer<TokenId>(word) || word.starts_with("madeupword") ||
+                              (word.starts_with('<') && word.ends_with('>'));
+                     });
+}
+
 /// fairseq's words, without the end symbol. With a tokenizer they are its ids or pieces, and become
 /// text.
 std::string to_words(std::span<const int64_t> ids, const Dictionary& dictionary,
-                     const Tokenizer* tokenizer, uint64_t sequence) {
+                     const Tokenizer* tokenizer, bool words_are_ids, uint64_t sequence) {
   if (!ids.empty() && ids.back() == Dictionary::kEos) ids = ids.first(ids.size() - 1);
   std::vector<std::string_view> words;
   for (const int64_t id : ids) {
@@ -97,9 +107,8 @@ std::string to_words(std::span<const int64_t> ids, const Dictionary& dictionary,
   if (tokenizer == nullptr) return join(words, " ");
   std::vector<int64_t> tokens;
   for (const std::string_view word : words) {
-    const TokenId id = tokenizer->is_byte_level()
-                           ? parse_integer<TokenId>(word).value_or(tokenizer->find(word))
-                           : tokenizer->find(word);
+    const TokenId id = words_are_ids ? parse_integer<TokenId>(word).value_or(tokenizer->find(word))
+                                     : tokenizer->find(word);
     const TokenId known = id != kNoToken ? id : tokenizer->spelled_unknown();
     if (known == kNoToken)
       throw Error("sequence {} has {}, which is no token of the tokenizer; leave out -t", sequence,
@@ -123,9 +132,11 @@ void run(const DecodeOptions& options, Console& console) {
     dictionary = load_dictionary(options.dictionary, find_task(options.task));
   if (!options.ids && (!dictionary || !options.tokenizer.empty()))
     source = find_tokenizer(options, dataset.prefix(), console);
+  const bool words_are_ids = dictionary && holds_ids(*dictionary);
   const auto text_of = [&](std::span<const int64_t> ids, uint64_t sequence) {
     if (!dictionary) return to_text(ids, source->tokenizer(), sequence);
-    return to_words(ids, *dictionary, source ? &source->tokenizer() : nullptr, sequence);
+    return to_words(ids, *dictionary, source ? &source->tokenizer() : nullptr, words_are_ids,
+                    sequence);
   };
 
   const bool as_json = options.jsonl || console.wants_json();

@@ -7,7 +7,8 @@
 namespace tokmill::utf8 {
 
 size_t count(std::string_view text) {
-  return text.size() - size_t(std::count_if(text.begin(), text.end(), is_continuation));
+  return size_t(
+      std::count_if(text.begin(), text.end(), [](char c) { return !is_continuation(c); }));
 }
 
 Char decode_checked(std::string_view bytes) {

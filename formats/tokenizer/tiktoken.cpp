@@ -78,6 +78,7 @@ bool looks_like_tiktoken(std::string_view file) {
 
 TokenizerSpec read_tiktoken(std::string_view file, std::string_view pattern) {
   TokenizerSpec out;
+  out.vocabulary.reserve(size_t(std::count(file.begin(), file.end(), '\n')));
   uint64_t digest = 0;
   std::string token;
   for_each_line(file, [&](std::string_view line, size_t number) {

@@ -175,6 +175,23 @@ void read_added_tokens(TokenizerSpec& out, dom::array entries) {
   }
 }
 
+/// A merges file has no end mark, but one that was cut short leaves a token that two others spell
+/// and no merge makes.
+void check_merges_are_whole(const spec::Bpe& bpe, const Vocabulary& vocabulary) {
+  std::vector<bool> made(vocabulary.id_end());
+  for (const spec::Merge& merge : bpe.merges) made[merge.merged] = true;
+  for (TokenId id = 0; id < made.size(); ++id) {
+    const std::string_view token = vocabulary.token(id);
+    if (made[id] || token.starts_with('<') || token.starts_with('[')) continue;  // Perhaps special.
+    for (size_t cut = 1; cut < token.size(); ++cut) {
+      if (vocabulary.find(token.substr(0, cut)) == kNoToken ||
+          vocabulary.find(token.substr(cut)) == kNoToken)
+        continue;
+      throw Error("no merge makes the token {}; the merges file seems cut short", quote(token));
+    }
+  }
+}
+
 }  // namespace
 
 std::optional<TokenizerSpec> read_tokenizer_json(const Buffer<char>& file) {
@@ -217,12 +234,7 @@ TokenizerSpec read_vocab_and_merges(const Buffer<char>& vocab, std::string_view 
   });
   spec::Bpe bpe{.merges = list.finish()};
   if (bpe.merges.empty()) throw Error("the merges file holds no merge");
-  // A merges file has no end mark, but one that was cut short leaves the later tokens unmade.
-  constexpr size_t kBytesAndSpecials = 256 + 1024;
-  if (out.vocabulary.size() > bpe.merges.size() + kBytesAndSpecials) {
-    throw Error("{} merges cannot make {} tokens; the merges file seems cut short",
-                bpe.merges.size(), out.vocabulary.size());
-  }
+  check_merges_are_whole(bpe, out.vocabulary);
   out.model = std::move(bpe);
   const spec::Pattern split{spec::Pattern::Syntax::kOniguruma,
                             std::string(pattern.empty() ? patterns::kGpt2 : pattern)};

@@ -103,11 +103,15 @@ class Preprocessor {
       if (!options_.align_file.empty())
         write_translations(dictionaries.front(), dictionaries.back());
     }
+    // In one order for all runs, so that two cannot each wait for the other's.
+    std::stable_sort(sides_.begin(), sides_.end(),
+                     [](auto* a, auto* b) { return a->language < b->language; });
     for (const Side* side : sides_) {
-      write_file(dictionary_path(*side),
-                 [&](OutputFile& file) { file.write_at(0, dictionary_of(side).dump()); });
+      outputs_.write_file(dictionary_path(*side),
+                          [&](OutputFile& file) { file.write_at(0, dictionary_of(side).dump()); });
       result_.dictionaries.push_back(dictionary_path(*side));
     }
+    outputs_.publish();
     log(options_.dictionary_only ? "Wrote dictionaries to " + options_.folder
                                  : "Wrote preprocessed data to " + options_.folder);
     return std::move(result_);
@@ -211,7 +215,7 @@ class Preprocessor {
       const auto make_source = [&] {
         return std::make_unique<DictionaryEncoder>(symbols_, index, replaced);
       };
-      const TokenCounts counts = write_lines(options_, input, prefix, type, make_source, run_);
+      const TokenCounts counts = outputs_.write_lines(input, prefix, type, make_source, run_);
       result_.datasets.push_back({input.path, prefix, counts.documents, counts.tokens, replaced});
       const double percent = counts.tokens > 0 ? 100 * double(replaced) / double(counts.tokens) : 0;
       log(fmt::format(
@@ -228,9 +232,9 @@ class Preprocessor {
     }
   }
 
-  static void copy(const Input& input, const std::string& path) {
+  void copy(const Input& input, const std::string& path) {
     refuse_to_overwrite({&input, 1}, {path});
-    write_file(path, [&](OutputFile& file) {
+    outputs_.write_file(path, [&](OutputFile& file) {
       const auto stream = open_stream(File(input.path));
       std::string chunk(size_t{1} << 20, '\0');
       for (uint64_t at = 0, size = 0; (size = stream->read(chunk)) > 0; at += size)
@@ -259,20 +263,20 @@ class Preprocessor {
       const std::string output = dataset_prefix(options_, name + ".align", "");
       const auto make_source = [] { return ids_by_text(parse_alignments); };
       const TokenCounts counts =
-          write_lines(options_, open_input(*path), output, IdType::kUint32, make_source, run_);
+          outputs_.write_lines(open_input(*path), output, IdType::kUint32, make_source, run_);
       result_.datasets.push_back({*path, output, counts.documents, counts.tokens});
       log(fmt::format("[alignments] {}: parsed {} alignments", *path, counts.documents));
     }
   }
 
-  void write_translations(const Dictionary& source, const Dictionary& target) const {
-    write_file(in_folder(options_, "alignment." + language_pair(options_) + ".txt"),
-               [&](OutputFile& file) {
-                 write_aligned_words(open_input(options_.align_file),
-                                     {train_input(options_.source), source},
-                                     {train_input(options_.target), target}, symbols_,
-                                     line_options(options_), file);
-               });
+  void write_translations(const Dictionary& source, const Dictionary& target) {
+    outputs_.write_file(in_folder(options_, "alignment." + language_pair(options_) + ".txt"),
+                        [&](OutputFile& file) {
+                          write_aligned_words(open_input(options_.align_file),
+                                              {train_input(options_.source), source},
+                                              {train_input(options_.target), target}, symbols_,
+                                              line_options(options_), file);
+                        });
   }
 
   const FairseqOptions& options_;
@@ -283,6 +287,7 @@ class Preprocessor {
   std::vector<const Side*> sides_;
   std::optional<TokenizerSource> source_;
   Symbols symbols_;
+  FairseqOutputs outputs_{options_};
   FairseqResult result_;
 };
 

@@ -53,8 +53,8 @@ struct FairseqResult {
   std::vector<FairseqDataset> datasets;
 };
 
-/// Writes the files that fairseq 0.12's fairseq-preprocess does. The dictionaries come last, so
-/// that a failed run leaves none in the way of the next. `log` gets the lines of preprocess.log.
+/// Writes the files that fairseq 0.12's fairseq-preprocess does. A failed run leaves the folder as
+/// it was, but for preprocess.log. `log` gets the lines of that.
 FairseqResult fairseq_preprocess(const FairseqOptions& options, const RunOptions& run,
                                  const std::function<void(const std::string&)>& log);
 

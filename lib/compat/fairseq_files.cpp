@@ -68,29 +68,39 @@ InputOptions line_options(const FairseqOptions& options) {
           .shard_size = options.shard_size};
 }
 
-TokenCounts write_lines(const FairseqOptions& options, const Input& input,
-                        const std::string& prefix, IdType type,
-                        const std::function<std::unique_ptr<IdSource>()>& make_source,
-                        const RunOptions& run) {
-  const bool lazy = options.implementation != FairseqOptions::Implementation::kMmap;
+Publisher& FairseqOutputs::start(const std::string& prefix, bool waits) {
+  // Without languages, the target's files replace the source's.
+  publishers_.remove_if([&](const Publisher& earlier) { return earlier.prefix() == prefix; });
+  return publishers_.emplace_back(real_file_system(), prefix, waits);
+}
+
+TokenCounts FairseqOutputs::write_lines(
+    const Input& input, const std::string& prefix, IdType type,
+    const std::function<std::unique_ptr<IdSource>()>& make_source, const RunOptions& run) {
+  const bool lazy = options_.implementation != FairseqOptions::Implementation::kMmap;
   TokenizeJob job{.framing = {.type = lazy ? IdType::kInt32 : type}, .make_source = make_source};
   if (lazy) job.make_source = [&] { return std::make_unique<Biased>(make_source()); };
   refuse_to_overwrite({&input, 1}, {prefix + ".bin", prefix + ".idx"});
-  Publisher publisher(real_file_system(), prefix);
+  Publisher& publisher = start(prefix, false);
   publisher.retire(Manifest::kSuffix);
   DatasetWriter writer(publisher, "", lazy ? IndexFormat::kLazy : IndexFormat::kFairseq,
                        job.framing.type);
   job.columns = {{&writer}};
-  TokenCounts counts = tokenize(job, line_options(options), {&input, 1}, run);
+  TokenCounts counts = tokenize(job, line_options(options_), {&input, 1}, run);
   writer.finish();
-  publisher.publish();
+  publisher.close_files();
   return counts;
 }
 
-void write_file(const std::string& path, const std::function<void(OutputFile&)>& write) {
-  Publisher publisher(real_file_system(), path, true);
+void FairseqOutputs::write_file(const std::string& path,
+                                const std::function<void(OutputFile&)>& write) {
+  Publisher& publisher = start(path, true);
   write(publisher.create("", Publisher::Role::kData));
-  publisher.publish();
+  publisher.close_files();
+}
+
+void FairseqOutputs::publish() {
+  for (Publisher& publisher : publishers_) publisher.publish();
 }
 
 }  // namespace tokmill

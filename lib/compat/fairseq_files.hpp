@@ -1,5 +1,6 @@
 #pragma once
 
+#include <list>
 #include <string>
 #include <vector>
 
@@ -28,13 +29,28 @@ Input open_input(const std::string& path);
 
 InputOptions line_options(const FairseqOptions& options);
 
-/// Writes and publishes a dataset with a sequence for each line. `type` is for the mmap format.
-TokenCounts write_lines(const FairseqOptions& options, const Input& input,
-                        const std::string& prefix, IdType type,
-                        const std::function<std::unique_ptr<IdSource>()>& make_source,
-                        const RunOptions& run);
+/// A run's outputs. None is published before all are written, or a failure could leave new
+/// datasets beside an old dictionary.
+class FairseqOutputs {
+ public:
+  explicit FairseqOutputs(const FairseqOptions& options) : options_(options) {}
 
-/// Publishes one file. Another run that is writing the same one is waited for.
-void write_file(const std::string& path, const std::function<void(OutputFile&)>& write);
+  /// A dataset with a sequence for each line. `type` is for the mmap format.
+  TokenCounts write_lines(const Input& input, const std::string& prefix, IdType type,
+                          const std::function<std::unique_ptr<IdSource>()>& make_source,
+                          const RunOptions& run);
+
+  /// Runs for several language pairs may share a file, so this waits for any other that holds it.
+  void write_file(const std::string& path, const std::function<void(OutputFile&)>& write);
+
+  /// In the order written.
+  void publish();
+
+ private:
+  Publisher& start(const std::string& prefix, bool waits);
+
+  const FairseqOptions& options_;
+  std::list<Publisher> publishers_;
+};
 
 }  // namespace tokmill

@@ -91,11 +91,20 @@ MegatronTokenizer::MegatronTokenizer(const MegatronTokenizerOptions& options, co
   std::vector<std::string> special = options.special_tokens;
   switch (options.type) {
     case Type::kHuggingFace:
-      source_.emplace(needed(options.model, "--tokenizer-model"), "",
-                      [&](TokenizerSpec& spec, const Json& config) {
-                        follow_tokenizer_class(spec, config, run);
-                        add_special_tokens(spec, special);
-                      });
+      source_.emplace(
+          needed(options.model, "--tokenizer-model"), "",
+          [&](TokenizerSpec& spec, const Json& config) {
+            if (!spec.normalizers.empty() &&
+                std::holds_alternative<spec::SentencePieceRules>(spec.normalizers[0])) {
+              throw UsageError(
+                  "{} has no tokenizer.json, and Transformers would convert its SentencePiece "
+                  "model to other ids; "
+                  "save it with save_pretrained(), or use --tokenizer-type SentencePieceTokenizer",
+                  options.model);
+            }
+            follow_tokenizer_class(spec, config, run);
+            add_special_tokens(spec, special);
+          });
       break;
     case Type::kGpt2:
       end_token_ = "<|endoftext|>";

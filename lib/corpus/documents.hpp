@@ -37,6 +37,7 @@ struct Fault {
 /// About a shard's worth of text, in input order.
 struct DocumentBatch {
   size_t input = 0;
+  bool is_plain_text = false;  ///< So the lines of a part are lines of the input.
   std::vector<TextPart> parts;
   std::vector<Fault> faults;  ///< In the order of their parts.
 

@@ -8,6 +8,7 @@
 #include "formats/base/error.hpp"
 #include "formats/base/strings.hpp"
 #include "formats/base/utf8.hpp"
+#include "lib/io/stream.hpp"
 
 namespace tokmill {
 namespace {
@@ -62,10 +63,19 @@ void add_path(const InputOptions& options, const std::string& path, std::vector<
   std::sort(out.begin() + first, out.end(), [](auto& a, auto& b) { return a.path < b.path; });
 }
 
+/// The extension of a compressed file, with how such a file starts.
+constexpr std::pair<std::string_view, std::string_view> kCompressed[] = {{".zst", "\x28\xB5\x2F"},
+                                                                         {".zstd", "\x28\xB5\x2F"},
+                                                                         {".gz", "\x1F"},
+                                                                         {".xz",
+                                                                          "\xFD"
+                                                                          "7zXZ"},
+                                                                         {".bz2", "BZh"}};
+
 std::string extension_of(const std::string& path) {
   fs::path name = ascii_lower(fs::path(path).filename().native());
-  for (const char* compressed : {".zst", ".zstd", ".gz", ".xz", ".bz2"}) {
-    if (name.extension() == compressed) name = name.stem();
+  for (const auto& [extension, magic] : kCompressed) {
+    if (name.extension() == extension) name = name.stem();
   }
   return name.extension();
 }
@@ -134,13 +144,31 @@ void refuse_to_overwrite(std::span<const Input> inputs, const std::vector<std::s
   }
 }
 
+void check_not_stub(const Input& input, std::string_view head) {
+  constexpr size_t kShorterThanAny = 9;
+  if (!input.status.is_regular || input.status.size > kShorterThanAny || is_compressed(head))
+    return;
+  for (const auto& [extension, magic] : kCompressed) {
+    if (ascii_lower(input.path).ends_with(extension) &&
+        (magic.starts_with(head) || head.starts_with(magic))) {
+      throw Error(
+          "{}: the compressed data is cut short at byte {}; copy or download the file again",
+          input.path, head.size());
+    }
+  }
+}
+
 InputFormat detect_format(const InputOptions& options, const Input& input, std::string_view head) {
   if (head.starts_with("\xFF\xFE") || head.starts_with("\xFE\xFF")) {
     throw Error("{}: the file is UTF-16; convert it with: iconv -f UTF-16 -t UTF-8", input.name());
   }
   if (options.format != InputFormat::kAuto) return options.format;
   if (head.starts_with(utf8::kByteOrderMark)) head.remove_prefix(utf8::kByteOrderMark.size());
-  const std::string extension = extension_of(input.path);
+  std::string extension = extension_of(input.path);
+  // Whoever says what a document is means a tree of files as text, package.json and all.
+  if (options.unit != DocumentUnit::kLine &&
+      (extension == ".json" || extension == ".csv" || extension == ".tsv"))
+    extension = ".txt";
   const bool named_text = extension == ".txt" || extension == ".text" || extension == ".md";
   const bool named_json = extension == ".jsonl" || extension == ".ndjson" || extension == ".json";
   const bool may_be_json = named_json || (!named_text && options.unit == DocumentUnit::kLine);
@@ -152,7 +180,7 @@ InputFormat detect_format(const InputOptions& options, const Input& input, std::
         input.name(), kind);
   }
   if (named_json || (may_be_json && opens_object(head))) return InputFormat::kJsonl;
-  if (options.keys != InputOptions().keys) {
+  if (options.keys != InputOptions().keys && !trim(head).empty()) {
     throw Error(
         "{}: --key is for JSONL, and this seems to be plain text; settle it with --input-format",
         input.name());

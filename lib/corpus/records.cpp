@@ -28,6 +28,7 @@ RecordReader::~RecordReader() = default;
 void RecordReader::read(Shard& shard, DocumentBatch& out) {
   std::span<char> bytes = shard.text();
   out.input = shard.input;
+  out.is_plain_text = shard.format == InputFormat::kText;
   out.doubts.clear();
   out.parts.clear();
   out.faults.clear();
@@ -54,7 +55,6 @@ void RecordReader::read(Shard& shard, DocumentBatch& out) {
     read_json_lines(last ? bytes : std::span<char>(shard.spare.emplace_back(bytes)),
                     uint8_t(column), shard, out);
   }
-  if (shard.overflows) out.faults.back().fatal = true;
 }
 
 void RecordReader::read_json_lines(std::span<char> bytes, uint8_t column, Shard& shard,
@@ -98,7 +98,8 @@ std::vector<DocumentBatch> divide(DocumentBatch& batch, size_t size, Cutter* cut
   size_t filled = size;
   const auto add = [&](const TextPart& part) {
     if (filled >= size) {
-      shares.push_back({.input = whole.input, .ends_shard = false});
+      shares.push_back(
+          {.input = whole.input, .is_plain_text = whole.is_plain_text, .ends_shard = false});
       filled = 0;
     }
     shares.back().parts.push_back(part);

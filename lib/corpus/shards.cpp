@@ -16,7 +16,7 @@ std::optional<Boundary> search(const Boundaries& boundaries, const Buffer<char>&
     if (from >= bytes.size()) return Boundary{bytes.size()};
     if (const auto found = boundaries.find(view(bytes), from, from + step)) return found;
   }
-  return std::nullopt;
+  return bytes.size() < to ? std::optional(Boundary{bytes.size()}) : std::nullopt;
 }
 
 /// Finds where a shard ends, at or after `from`.
@@ -25,7 +25,7 @@ void find_end(Shard& shard, const Boundaries& boundaries, size_t from, size_t st
               uint64_t max_record, Extend extend) {
   const size_t limit = from + max_record + boundaries.context();
   const auto end = search(boundaries, shard.bytes, from, limit, step, extend);
-  shard.end = end.value_or(Boundary{shard.bytes.size()});
+  shard.end = end.value_or(Boundary{limit - 1});
   shard.overflows = !end;
 }
 
@@ -46,6 +46,7 @@ void ShardSource::open_input() {
   // Files of /proc and the like claim to be empty, and have to be read to know.
   const bool seeks = input.status.is_regular && input.status.size > 0;
   if (seeks) file.read_at(0, carried_);
+  check_not_stub(input, view(carried_));
   if (seeks && !is_compressed(view(carried_))) {
     file_ = std::make_shared<const File>(std::move(file));
   } else {
@@ -94,7 +95,21 @@ void ShardSource::read_stream(Shard& shard, Cutter* cutter) {
   carried_.clear();
   carried_.append(view(bytes).substr(kept_from));
   carried_begin_ = {shard.end.at - kept_from, shard.end.inside_document};
-  if (shard.end.at == bytes.size()) stream_.reset();
+  if (shard.end.at == bytes.size()) {
+    stream_.reset();
+  } else if (shard.overflows && format_ == InputFormat::kJsonl) {
+    skip_rest_of_line();
+  }
+}
+
+void ShardSource::skip_rest_of_line() {
+  size_t line_feed = view(carried_).find('\n', carried_begin_.at);
+  while (line_feed == std::string_view::npos && !carried_.empty()) {
+    carried_.resize(kLongestStep);
+    carried_.resize(stream_->read(carried_));
+    line_feed = view(carried_).find('\n');
+  }
+  carried_begin_ = {carried_.empty() ? 0 : line_feed + 1};
 }
 
 void ShardSource::load(Shard& shard, Cutter* cutter) const {

@@ -46,6 +46,7 @@ class ShardSource {
  private:
   void open_input();
   void read_stream(Shard& shard, Cutter* cutter);
+  void skip_rest_of_line();
 
   const InputOptions& options_;
   std::span<const Input> inputs_;

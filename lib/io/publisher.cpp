@@ -84,15 +84,20 @@ OutputFile& Publisher::create(std::string_view suffix, Role role) {
   return *entry.file;
 }
 
+void Publisher::close_files() {
+  for (Entry& entry : entries_) {
+    if (entry.file != nullptr && entry.role != Role::kScratch) entry.file->sync();
+    entry.file.reset();
+  }
+}
+
 void Publisher::publish() {
   const auto for_role = [&](Role role, auto action) {
     for (const Entry& entry : entries_) {
       if (entry.role == role) action(entry);
     }
   };
-  for (const Entry& entry : entries_) {
-    if (entry.role != Role::kScratch) entry.file->sync();
-  }
+  close_files();
   for (const Role role : {Role::kManifest, Role::kIndex}) {
     for_role(role, [&](const Entry& entry) { file_system_.remove(entry.path); });
   }

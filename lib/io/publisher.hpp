@@ -33,12 +33,16 @@ class Publisher {
   Publisher& operator=(const Publisher&) = delete;
   ~Publisher();
 
+  const std::string& prefix() const { return prefix_; }
+
   /// An empty file that will be the prefix plus `suffix`.
   OutputFile& create(std::string_view suffix, Role role);
 
   /// Has a file of an earlier run removed on publishing, unless it is made anew.
   void retire(std::string_view suffix) { retired_.push_back(prefix_ + std::string(suffix)); }
 
+  /// Syncs and closes the files, which are complete. publish() does it if need be.
+  void close_files();
   void publish();
 
   /// For a signal handler that is about to end the process: removes every publisher's temporaries.

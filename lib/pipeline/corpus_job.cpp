@@ -32,7 +32,8 @@ class Pool {
         options_(options),
         source_(options, inputs),
         ledger_(options, inputs, run),
-        free_slots_(4 * size_t{run.threads} + 8) {}
+        reserved_slots_(2 * size_t{run.threads}),
+        free_slots_(3 * reserved_slots_ + 4) {}
 
   CorpusCounts run(unsigned threads) {
     {
@@ -90,14 +91,20 @@ class Pool {
     while (!failure_ && !(exhausted_ && next_commit_.first == next_shard_)) {
       if (!committing_ && done_.contains(next_commit_)) {
         commit(lock);
-      } else if (!free_slots_.empty() && !shares_.empty()) {
+      } else if (!shares_.empty() && has_slot_for(shares_.begin()->first.first)) {
         take_share(lock, self);
-      } else if (!free_slots_.empty() && !claiming_ && !exhausted_) {
+      } else if (shares_.empty() && !claiming_ && !exhausted_ && has_slot_for(next_shard_)) {
         take_shard(lock, self);
       } else {
         changed_.wait(lock);
       }
     }
+  }
+
+  /// While a huge record is being read, later shards fill the slots and wait behind it. Some are
+  /// kept for the shard whose turn it is, or its shares would pass through one slot in single file.
+  bool has_slot_for(uint64_t shard) const {
+    return free_slots_.size() > (shard == next_commit_.first ? 0 : reserved_slots_);
   }
 
   /// The slot that was freed last, whose buffers are the likeliest to be in a cache.
@@ -180,6 +187,7 @@ class Pool {
   const InputOptions& options_;
   ShardSource source_;
   Ledger ledger_;
+  size_t reserved_slots_;
 
   std::mutex mutex_;  // Guards all below.
   std::condition_variable changed_;

@@ -35,8 +35,11 @@ void keep_outputs_apart(const std::string& prefix, std::vector<Input>& inputs) {
   refuse_to_overwrite(inputs, paths);
 }
 
+/// A corpus may have millions of files, so one entry stands for all past the first thousand.
 Json describe_inputs(std::span<const Input> inputs) {
+  constexpr size_t kMostListed = 1000;
   Json::Array files;
+  uint64_t others = 0;
   for (const Input& input : inputs) {
     Json file = Json::Object{{"path", input.name()}};
     if (input.status.is_regular) {
@@ -45,7 +48,15 @@ Json describe_inputs(std::span<const Input> inputs) {
       file.set("modified_ns", input.status.modified_ns);
       file.set("changed_ns", input.status.changed_ns);
     }
-    files.push_back(std::move(file));
+    if (files.size() < kMostListed) {
+      files.push_back(std::move(file));
+    } else {
+      others = hash_bytes(file.dump(), others);
+    }
+  }
+  if (inputs.size() > kMostListed) {
+    files.emplace_back(Json::Object{{"more_files", inputs.size() - kMostListed},
+                                    {"fingerprint", fmt::format("xxh3:{:016x}", others)}});
   }
   return files;
 }

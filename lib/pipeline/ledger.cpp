@@ -22,18 +22,12 @@ void Ledger::record(const DocumentBatch& batch) {
     if (doubts_.insert(message).second)
       run_.warn(fmt::format("{}:{}: {}", inputs_[input_].name(), lines_ + line + 1, message));
   }
+  throw_earliest(batch.faults);
   auto fault = batch.faults.begin();
   for (size_t i = 0;
        i < batch.parts.size() && (fault != batch.faults.end() || document_ != State::kSound); ++i) {
-    for (; fault != batch.faults.end() && fault->part == i; ++fault) {
-      if (fault->fatal || options_.on_error == OnError::kFail) {
-        throw Error("{}:{}: {}{}", inputs_[input_].name(), lines_ + fault->line + 1, fault->cause,
-                    fault->fatal || !run_.offers_on_error
-                        ? ""
-                        : " (--on-error skip or replace goes on past bad records)");
-      }
+    for (; fault != batch.faults.end() && fault->part == i; ++fault)
       record_fault(*fault, batch.parts[i].broken);
-    }
     if (batch.parts[i].ends_document) document_ = State::kSound;
   }
   lines_ += batch.lines;
@@ -41,6 +35,19 @@ void Ledger::record(const DocumentBatch& batch) {
   counts_.empty_documents += batch.empty_documents;
   done_size_ += batch.raw_size;
   if (run_.on_progress) run_.on_progress(done_size_, total_size_);
+}
+
+/// Of the faults that the options do not let pass.
+void Ledger::throw_earliest(std::span<const Fault> faults) const {
+  const Fault* earliest = nullptr;
+  for (const Fault& fault : faults) {
+    const bool stops = fault.fatal || options_.on_error == OnError::kFail;
+    if (stops && (earliest == nullptr || fault.line < earliest->line)) earliest = &fault;
+  }
+  if (earliest == nullptr) return;
+  const bool avoidable = !earliest->fatal && run_.offers_on_error;
+  throw Error("{}:{}: {}{}", inputs_[input_].name(), lines_ + earliest->line + 1, earliest->cause,
+              avoidable ? " (--on-error skip or replace goes on past bad records)" : "");
 }
 
 void Ledger::record_fault(const Fault& fault, bool broken) {

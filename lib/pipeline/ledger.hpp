@@ -20,6 +20,7 @@ class Ledger {
  private:
   enum class State { kSound, kRepaired, kBroken };
 
+  void throw_earliest(std::span<const Fault> faults) const;
   void record_fault(const Fault& fault, bool broken);
 
   const InputOptions& options_;

@@ -1,16 +1,17 @@
 #include "lib/pipeline/token_batch.hpp"
 
 #include "formats/base/error.hpp"
+#include "formats/base/strings.hpp"
 #include "formats/base/utf8.hpp"
 
 namespace tokmill {
 namespace {
 
-void break_part(DocumentBatch& batch, size_t index, const Error& error) {
+void break_part(DocumentBatch& batch, size_t index, const Error& error, uint32_t lines_in = 0) {
   TextPart& part = batch.parts[index];
   const auto later = std::partition_point(batch.faults.begin(), batch.faults.end(),
                                           [&](const Fault& fault) { return fault.part <= index; });
-  batch.faults.insert(later, {index, part.line, error.what()});
+  batch.faults.insert(later, {index, part.line + lines_in, error.what()});
   part.text = {};
   part.broken = true;
 }
@@ -81,6 +82,21 @@ void BatchEncoder::encode_all(std::span<const TextPart> parts, TokenBatch& out) 
   out.special_matches = matches() - matches_before;
 }
 
+/// How many lines come before the first that fails by itself, or 0 if none does.
+uint32_t BatchEncoder::sound_lines(std::string_view text, TokenBatch& scratch) {
+  uint32_t lines = 0;
+  try {
+    for_each_line(text, [&](std::string_view line, size_t) {
+      const TextPart part{line};
+      encode_all({&part, 1}, scratch);
+      ++lines;
+    });
+  } catch (const Error&) {
+    return lines;
+  }
+  return 0;
+}
+
 void BatchEncoder::encode(DocumentBatch& batch, TokenBatch& out) {
   try {
     return encode_all(batch.parts, out);
@@ -90,7 +106,8 @@ void BatchEncoder::encode(DocumentBatch& batch, TokenBatch& out) {
       try {
         encode_all({&batch.parts[i], 1}, out);
       } catch (const Error& error) {
-        break_part(batch, i, error);
+        break_part(batch, i, error,
+                   batch.is_plain_text ? sound_lines(batch.parts[i].text, out) : 0);
       }
     }
   }

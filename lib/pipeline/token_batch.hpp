@@ -53,6 +53,7 @@ class BatchEncoder final : public IdSource, private Cutter {
     return seams_.find(text, from, to);
   }
   size_t context() const override { return seams_.context(); }
+  uint32_t sound_lines(std::string_view text, TokenBatch& scratch);
   void encode_all(std::span<const TextPart> parts, TokenBatch& out);
 
   std::optional<Encoder> fast_;

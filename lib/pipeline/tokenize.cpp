@@ -172,7 +172,13 @@ TokenCounts tokenize(const TokenizeJob& job, const InputOptions& options,
   for (const Input& input : inputs) counts.inputs.push_back({input.name()});
   const CorpusJob corpus_job{[&] { return std::make_unique<Worker>(job); },
                              [&] { return std::make_unique<Result>(shared); }};
-  counts.corpus = run_corpus_job(corpus_job, options, inputs, run);
+  InputOptions reading = options;
+  if (const Framing& framing = job.framing; framing.stride > 0) {
+    // Overlapping windows multiply the ids, so a shard must hold that much less text.
+    reading.shard_size = std::max<uint64_t>(
+        1, options.shard_size * (framing.room() - framing.stride) / framing.room());
+  }
+  counts.corpus = run_corpus_job(corpus_job, reading, inputs, run);
   for (const InputCounts& input : counts.inputs) {
     counts.documents += input.documents;
     counts.tokens += input.tokens;

@@ -38,6 +38,13 @@ def test_vocabulary_with_a_merges_file():
     assert encode("-", "model", stdin=b"hello world") == [plain_ids("hello world")]
 
 
+def test_merges_file_that_lacks_its_last_line_is_an_error():
+    model = byte_level_bpe()["model"]
+    write("model/vocab.json", model["vocab"])
+    write("model/merges.txt", "\n".join(model["merges"][:-1]))
+    assert "cut short" in error("count - -t model")
+
+
 def test_tiktoken_file_of_unknown_origin_needs_a_pattern():
     write("toy.tiktoken", tiktoken_file())
     assert "--pattern" in error("count - -t toy.tiktoken", code={1, 2})
