@@ -48,7 +48,7 @@ tokmill_library(dataset
 
 tokmill_library(train
   SOURCES train/word_table.cpp
-  USES tokmill_base)
+  USES tokmill_base Threads::Threads)
 
 tokmill_library(pipeline
   SOURCES pipeline/corpus_job.cpp pipeline/encode.cpp pipeline/framer.cpp pipeline/ledger.cpp

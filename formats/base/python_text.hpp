@@ -1,7 +1,9 @@
 #pragma once
 
 #include <string_view>
+#include <vector>
 
+#include "formats/base/byte_mask.hpp"
 #include "formats/base/strings.hpp"
 #include "formats/base/utf8.hpp"
 
@@ -31,6 +33,26 @@ void for_each_word(std::string_view text, Visit&& visit) {
     at += size;
   }
   if (start < text.size()) visit(text.substr(start));
+}
+
+/// The same, faster, for a text that kPadding bytes follow.
+inline void append_words(std::string_view text, std::vector<std::string_view>& words) {
+  const char* word = text.data();
+  for (size_t at = 0; at < text.size(); at += 64) {
+    const char* block = text.data() + at;
+    // Controls, the space, and the first bytes of all other whitespace.
+    uint64_t candidates =
+        byte_mask(block, [](Bytes16 b) { return (b <= ' ') | (b == 0xC2) | (b - 0xE1 <= 2); });
+    if (text.size() - at < 64) candidates &= (uint64_t{1} << (text.size() - at)) - 1;
+    for (; candidates != 0; candidates &= candidates - 1) {
+      const char* space = block + std::countr_zero(candidates);
+      const auto [code, size] = utf8::decode(space);
+      if (code != ' ' && !is_space(code)) continue;
+      if (word < space) words.emplace_back(word, size_t(space - word));
+      word = space + size;
+    }
+  }
+  if (word < text.end()) words.emplace_back(word, size_t(text.end() - word));
 }
 
 inline std::string_view rstrip(std::string_view text) {

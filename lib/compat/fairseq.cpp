@@ -194,7 +194,8 @@ class Preprocessor {
     RunOptions run = run_;
     if (!options_.dictionary_only && !is_raw()) run.on_warning = nullptr;  // The second pass warns.
     return build_dictionary(count_symbols(symbols_, line_options(options_), inputs, run), task_,
-                            {side.threshold, side.most_words, options_.padding_factor});
+                            {side.threshold, side.most_words, options_.padding_factor},
+                            run.threads);
   }
 
   void write_side(const Side& side, const Dictionary& dictionary) {

@@ -56,7 +56,7 @@ Dictionary load_dictionary(const std::string& path, const FairseqTask& task) {
 }
 
 Dictionary build_dictionary(const WordTable& counts, const FairseqTask& task,
-                            DictionaryLimits limits) {
+                            DictionaryLimits limits, unsigned threads) {
   Dictionary dictionary({kTaskSymbols, task.symbols_when_built});
   std::vector<WordTable::Entry> words = counts.entries();
   std::erase_if(words, [&](const WordTable::Entry& word) {
@@ -64,14 +64,16 @@ Dictionary build_dictionary(const WordTable& counts, const FairseqTask& task,
     return int64_t(word.value) < limits.threshold ||
            std::any_of(dictionary.entries.begin(), dictionary.entries.end(), same);
   });
-  sort_by_count(words);
+  sort_by_count(words, threads);
   if (limits.most_words > 0) {
     words.resize(size_t(std::clamp<int64_t>(limits.most_words - std::ssize(dictionary.entries), 0,
                                             std::ssize(words))));
   }
   dictionary.entries.reserve(dictionary.entries.size() + words.size() + 8);
-  for (const auto& [word, count] : words)
-    dictionary.entries.push_back({std::string(word), int64_t(count)});
+  for (size_t i = 0; i < words.size(); ++i) {
+    __builtin_prefetch(words[std::min(i + 16, words.size() - 1)].word.data());
+    dictionary.entries.push_back({std::string(words[i].word), int64_t(words[i].value)});
+  }
   pad(dictionary, limits.padding_factor);
   return dictionary;
 }

@@ -29,7 +29,7 @@ struct DictionaryLimits {
 };
 
 Dictionary build_dictionary(const WordTable& counts, const FairseqTask& task,
-                            DictionaryLimits limits);
+                            DictionaryLimits limits, unsigned threads);
 
 /// Each word's id.
 WordTable index_of(const Dictionary& dictionary);

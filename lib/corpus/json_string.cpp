@@ -1,13 +1,9 @@
 #include "lib/corpus/json_string.hpp"
 
-#if defined(__SSE2__)
-#include <emmintrin.h>
-#endif
-
 #include <array>
 #include <utility>
 
-#include "formats/base/bytes.hpp"
+#include "formats/base/byte_mask.hpp"
 #include "formats/base/utf8.hpp"
 
 namespace tokmill {
@@ -17,22 +13,8 @@ constexpr size_t kBlock = 64;
 
 /// A bit for each quote, backslash and control in a block.
 uint64_t find_specials(const char* block) {
-  using Bytes = uint8_t __attribute__((vector_size(16)));
-  uint64_t bits = 0;
-  for (size_t i = 0; i < kBlock; i += sizeof(Bytes)) {
-    const auto bytes = load<Bytes>(block + i);
-    const auto special = (bytes == '"') | (bytes == '\\') | (bytes < 0x20);
-#if defined(__SSE2__)
-    bits |= uint64_t(_mm_movemask_epi8(__m128i(special))) << i;
-#else
-    // The product gathers one bit of each byte in its top byte.
-    const auto halves = std::bit_cast<std::array<uint64_t, 2> >(special);
-    for (size_t half = 0; half < 2; ++half) {
-      bits |= ((halves[half] & 0x8080808080808080) * 0x0002040810204081 >> 56) << (i + 8 * half);
-    }
-#endif
-  }
-  return bits;
+  return byte_mask(block,
+                   [](Bytes16 bytes) { return (bytes == '"') | (bytes == '\\') | (bytes < 0x20); });
 }
 
 /// What follows a backslash, to what the two stand for; 0 for \u and all that is malformed.

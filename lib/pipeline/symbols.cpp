@@ -58,7 +58,7 @@ void Symbols::Reader::read(DocumentBatch& batch) {
   ends.clear();
   if (!encoder_) {
     for (const TextPart& part : batch.parts) {
-      python::for_each_word(part.text, [&](std::string_view word) { words.push_back(word); });
+      python::append_words(part.text, words);
       ends.push_back(words.size());
     }
     return;

@@ -52,10 +52,11 @@ struct Kernel {
   Scan (*scanner)(KnownPattern);
 };
 
-/// The kernels that this CPU can run, the fastest last.
+/// The kernels that this CPU can run: the scalar one first, and the preferred one last.
 std::vector<Kernel> available_kernels();
 
-/// The fastest kernel, or the one that TOKMILL_KERNEL names. Throws a UsageError if it cannot run.
+/// The preferred kernel, or the one that TOKMILL_KERNEL names. Throws a UsageError if it cannot
+/// run.
 Kernel chosen_kernel();
 
 }  // namespace tokmill

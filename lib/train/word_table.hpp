@@ -34,19 +34,23 @@ class WordTable {
   std::vector<Entry> entries() const;
 
  private:
+  struct Key {
+    uint32_t hash;
+    uint32_t size_plus_one;  // Zero in a free slot.
+    uint64_t bytes[2];       // The word if it fits. If not, a slot has its offset in `long_words_`.
+  };
   struct Slot {
     uint64_t value;
-    uint32_t hash;
-    uint32_t size_plus_one;  // Zero when free.
-    char bytes[16];          // The word if it fits, and else its offset in `long_words_`.
+    Key key;
   };
 
-  std::string_view word_of(const Slot& slot) const;
-  size_t slot_of(std::string_view word, uint32_t hash) const;
-  uint64_t& value_of(std::string_view word, uint32_t hash);
+  static Key key_of(std::string_view word);
+  std::string_view word_of(const Key& key) const;
+  size_t slot_of(std::string_view word, const Key& key) const;
+  uint64_t& value_of(std::string_view word, const Key& key);
   void grow();
 
-  /// Calls `visit(i, hash)` for each i below `count`, with the slot of `word_at(i)` on its way.
+  /// Calls `visit(i, key)` for each i below `count`, with the slot of `word_at(i)` on its way.
   template <typename WordAt, typename Visit>
   void visit_prefetched(size_t count, WordAt word_at, Visit visit) const;
 
@@ -56,6 +60,6 @@ class WordTable {
 };
 
 /// By falling value, then by bytes.
-void sort_by_count(std::vector<WordTable::Entry>& entries);
+void sort_by_count(std::vector<WordTable::Entry>& entries, unsigned threads);
 
 }  // namespace tokmill

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "formats/base/python_text.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/random.hpp"
 
@@ -24,7 +25,7 @@ TEST_CASE("counts that are summed from several tables and sorted equal a map's",
                    [](auto& a, auto& b) { return a.second > b.second; });
 
   std::vector<WordTable::Entry> entries = total.entries();
-  sort_by_count(entries);
+  sort_by_count(entries, 3);
   const auto same = [](const WordTable::Entry& entry, const auto& pair) {
     return std::pair(entry.word, entry.value) == pair;
   };
@@ -35,4 +36,18 @@ TEST_CASE("counts that are summed from several tables and sorted equal a map's",
              0, found);
   CHECK(std::vector<uint64_t>(found.begin(), found.end()) ==
         std::vector<uint64_t>{expected[0].second, 0, 1});
+}
+
+TEST_CASE("words found by masks are those found a character at a time", "[train]") {
+  test::Random random(12);
+  for (char32_t c = 0; c < 0x3100; ++c) {
+    const Buffer<char> text(
+        random.mix(test::kAwkwardFragments, 40).append(utf8::Encoded(c).view()) +
+        random.mix(test::kAwkwardFragments, 3));
+    std::vector<std::string_view> expected;
+    std::vector<std::string_view> found;
+    python::for_each_word(view(text), [&](std::string_view word) { expected.push_back(word); });
+    python::append_words(view(text), found);
+    REQUIRE(found == expected);
+  }
 }
