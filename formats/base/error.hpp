@@ -1,6 +1,11 @@
 #pragma once
 
+// Newer versions keep fmt::format() in the larger header.
+#if __has_include(<fmt/base.h>)
+#include <fmt/format.h>
+#else
 #include <fmt/core.h>
+#endif
 
 #include <stdexcept>
 #include <string>

@@ -1,9 +1,8 @@
 #include "formats/tokenizer/spelling.hpp"
 
-#include <fmt/core.h>
-
 #include <array>
 
+#include "formats/base/error.hpp"
 #include "formats/base/strings.hpp"
 #include "formats/base/utf8.hpp"
 
