@@ -3,7 +3,6 @@
 #include <fcntl.h>
 
 #include <atomic>
-#include <filesystem>
 
 #include "formats/base/error.hpp"
 #include "lib/compat/fairseq_alignments.hpp"
@@ -159,9 +158,7 @@ class Preprocessor {
         if (!options_.dictionary_only) open_input(with_language(split.prefix, side->language));
       }
     }
-    std::error_code error;
-    std::filesystem::create_directories(options_.folder, error);
-    if (error) throw Error("{}: cannot create the folder: {}", options_.folder, error.message());
+    create_folder(options_.folder);
   }
 
   void load_tokenizer() {

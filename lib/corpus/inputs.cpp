@@ -123,6 +123,11 @@ std::vector<Input> list_inputs(const InputOptions& options) {
   return inputs;
 }
 
+bool are_all_files(std::span<const Input> inputs) {
+  return std::all_of(inputs.begin(), inputs.end(),
+                     [](auto& input) { return input.status.is_regular; });
+}
+
 void check_unchanged(const Input& input) {
   if (!input.status.is_regular) return;
   const FileStatus now = examine(input.path);

@@ -21,6 +21,9 @@ struct Input {
 /// there are none.
 std::vector<Input> list_inputs(const InputOptions& options);
 
+/// Whether none is a pipe, so that all have a size and can be read again.
+bool are_all_files(std::span<const Input> inputs);
+
 /// Throws an Error if a file is no longer what it was when listed.
 void check_unchanged(const Input& input);
 

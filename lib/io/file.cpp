@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <filesystem>
 #include <system_error>
 
 #include "formats/base/error.hpp"
@@ -88,6 +89,12 @@ void File::write_at(uint64_t offset, std::string_view bytes) const {
     return pwrite(descriptor_, &bytes[done], bytes.size() - done, off_t(offset + done));
   });
   if (size < bytes.size()) throw Error("{}: cannot write: the device takes no more", name_);
+}
+
+void create_folder(const std::string& path) {
+  std::error_code error;
+  std::filesystem::create_directories(path, error);
+  if (error) throw Error("{}: cannot create the folder: {}", path, error.message());
 }
 
 Buffer<char> read_file(const std::string& path) {

@@ -57,6 +57,9 @@ class File {
   int descriptor_;
 };
 
+/// Creates the folder and any above it that are missing.
+void create_folder(const std::string& path);
+
 Buffer<char> read_file(const std::string& path);
 
 }  // namespace tokmill

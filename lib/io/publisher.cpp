@@ -38,9 +38,7 @@ Publisher::Publisher(FileSystem& file_system, std::string prefix, bool waits)
       prefix_(std::move(prefix)),
       folder_(std::filesystem::path(prefix_).parent_path()) {
   if (folder_.empty()) folder_ = ".";
-  std::error_code error;
-  std::filesystem::create_directories(folder_, error);
-  if (error) throw Error("{}: cannot create the folder: {}", folder_, error.message());
+  create_folder(folder_);
   lock(waits);
   swap_doomed(nullptr, lock_->name().c_str());
 }

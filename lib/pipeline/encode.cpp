@@ -134,9 +134,7 @@ EncodeResult encode(const EncodeOptions& options, const RunOptions& run, FileSys
   Manifest manifest{source.describe(), describe_options(options, framing, tokenizer),
                     describe_inputs(inputs)};
   std::optional<Manifest> earlier = earlier_manifest(prefix);
-  const bool repeatable = std::all_of(inputs.begin(), inputs.end(),
-                                      [](auto& input) { return input.status.is_regular; });
-  if (!options.force && repeatable && earlier && earlier->inputs == manifest.inputs &&
+  if (!options.force && are_all_files(inputs) && earlier && earlier->inputs == manifest.inputs &&
       earlier->options == manifest.options &&
       earlier->tokenizer["fingerprint"] == manifest.tokenizer["fingerprint"] &&
       outputs_are_intact(prefix, *earlier)) {

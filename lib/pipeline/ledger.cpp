@@ -6,8 +6,7 @@ namespace tokmill {
 
 Ledger::Ledger(const InputOptions& options, std::span<const Input> inputs, const RunOptions& run)
     : options_(options), inputs_(inputs), run_(run) {
-  if (std::all_of(inputs.begin(), inputs.end(),
-                  [](auto& input) { return input.status.is_regular; })) {
+  if (are_all_files(inputs)) {
     for (const Input& input : inputs) total_size_ += input.status.size;
   }
 }
