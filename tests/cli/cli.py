@@ -1,12 +1,21 @@
 """Runs the program that TOKMILL names, and reads and writes datasets independently of it."""
 
+import csv
+import io
 import itertools
 import json
 import os
+import resource
 import shlex
+import signal
 import struct
 import subprocess
+import time
+from contextlib import contextmanager
 from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 TOKMILL = str(Path(os.environ["TOKMILL"]).resolve())
 EOS = 256  # Of the built-in `bytes` tokenizer.
@@ -25,6 +34,37 @@ def run(command, *, code=0, stdin=b"", **options):
     assert "Sanitizer" not in result.stderr
     assert "runtime error:" not in result.stderr
     return result
+
+
+@contextmanager
+def started(command):
+    """`tokmill COMMAND` in the background, with its standard input held open."""
+    with subprocess.Popen(
+        [TOKMILL, *shlex.split(command)],
+        stdin=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        # A background job starts with SIGINT ignored, and tokmill would leave it so.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def wait_for(process, pattern):
+    """Returns once a file matches the glob, or the process has ended."""
+    deadline = time.monotonic() + 60
+    while not any(Path().glob(pattern)) and process.poll() is None:
+        assert time.monotonic() < deadline
+        time.sleep(0.0002)
+
+
+def limited(name, value):
+    """Options for `run` that set the resource limit RLIMIT_`name`."""
+    kind = getattr(resource, f"RLIMIT_{name}")
+    return {"preexec_fn": lambda: resource.setrlimit(kind, (value, value))}
 
 
 def report(command, **options):
@@ -61,6 +101,22 @@ def jsonl(texts):
     return "".join(json.dumps({"text": text}) + "\n" for text in texts).encode()
 
 
+def json_array(texts, **options):
+    return json.dumps([{"text": text} for text in texts], **options).encode()
+
+
+def csv_rows(rows, **dialect):
+    file = io.StringIO()
+    csv.writer(file, **dialect).writerows(rows)
+    return file.getvalue().encode()
+
+
+def parquet(columns, **options):
+    file = io.BytesIO()
+    pq.write_table(pa.table(columns), file, **options)
+    return file.getvalue()
+
+
 def zstd(data, *flags):
     return subprocess.run(
         ["zstd", "-qc", *flags], input=data, stdout=subprocess.PIPE, check=True
@@ -77,6 +133,12 @@ def dataset_bytes(prefix="out"):
 
 def manifest(prefix="out"):
     return json.loads(Path(f"{prefix}.manifest.json").read_text())
+
+
+def listed_errors(prefix="out"):
+    """The file name, line and action of each bad record."""
+    entries = map(json.loads, Path(f"{prefix}.errors.jsonl").read_bytes().splitlines())
+    return [(Path(entry["path"]).name, entry["line"], entry["action"]) for entry in entries]
 
 
 def pack(kind, values):

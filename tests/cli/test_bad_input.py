@@ -1,8 +1,9 @@
 """Bad records: the message, what stays on disk, and --on-error."""
 
 import gzip
-import resource
+import json
 import tarfile
+from pathlib import Path
 
 import pytest
 
@@ -15,7 +16,10 @@ from cli import (
     error,
     folder_contents,
     jsonl,
+    limited,
+    listed_errors,
     manifest,
+    report,
     run,
     write,
 )
@@ -55,6 +59,8 @@ def test_bad_record(record, cause):
     assert cause in message
     assert documents("in.jsonl --on-error skip") == ["x", "y"]
     assert manifest()["counts"]["skipped_records"] == 1
+    assert listed_errors() == [("in.jsonl", 2, "skipped")]
+    assert cause in json.loads(Path("out.errors.jsonl").read_bytes())["cause"]
 
 
 @pytest.mark.parametrize("sharding", SHARDINGS)
@@ -84,11 +90,8 @@ def test_record_over_the_limit():
 
 
 def test_failed_write():
-    def limit():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
-
     write("in.txt", "hello\n" * 2000)
-    assert "too large" in fail_over_a_dataset("in.txt -t bytes", preexec_fn=limit)
+    assert "too large" in fail_over_a_dataset("in.txt -t bytes", **limited("FSIZE", 4096))
 
 
 @pytest.mark.parametrize("sharding", SHARDINGS)
@@ -120,16 +123,38 @@ def test_faults_inside_a_document_that_shards_cut(sharding):
     repaired = bad.decode(errors="replace")
     assert documents(f"in.txt --on-error replace {sharding}") == ["first", repaired, "last"]
     assert manifest()["counts"]["repaired_records"] == 1
+    assert listed_errors() == [("in.txt", 2, "repaired")]
+
+
+@pytest.mark.parametrize("sharding", SHARDINGS)
+def test_every_bad_record_is_listed_in_input_order(sharding):
+    write("a.jsonl.gz", gzip.compress((jsonl("x") + b"bad\n") * 150))
+    write("b.txt", b"ok\n\n\x8e\n")
+    result = report(f"encode a.jsonl.gz b.txt -t bytes -o out --on-error replace {sharding}")
+    skipped = [("a.jsonl.gz", line, "skipped") for line in range(2, 301, 2)]
+    assert listed_errors() == [*skipped, ("b.txt", 3, "repaired")]
+    assert (result["skipped_records"], result["repaired_records"]) == (150, 1)
+    assert Path(result["errors"]).samefile("out.errors.jsonl")
+
+
+@pytest.mark.parametrize("on_error", ["fail", "skip"])
+def test_list_of_bad_records_lasts_as_long_as_its_dataset(on_error):
+    command = "encode in.jsonl -t bytes -o out"
+    write("in.jsonl", jsonl("x") + b"bad\n")
+    assert "out.errors.jsonl" in run(f"{command} --on-error skip").stderr
+    again = report(f"{command} --on-error skip")
+    assert again["up_to_date"] and again["errors"]
+    error(command)
+    assert listed_errors() == [("in.jsonl", 2, "skipped")]
+    write("in.jsonl", jsonl("x"))
+    assert report(f"{command} --on-error {on_error}")["errors"] is None
+    assert not Path("out.errors.jsonl").exists()
 
 
 @pytest.mark.parametrize(
     ("name", "content", "kind"),
     [
-        ("in.csv", b"text\na\n", "csv"),
-        ("in.parquet", b"PAR1", "parquet"),
-        ("in.json", b'[{"text":"a"}]', "JSON array"),
-        ("in", b'[ {"text":"a"}]', "JSON array"),
-        ("in.txt", "a".encode("utf-16"), "UTF-16"),
+        ("in.arrow", b"ARROW1\0\0", "Arrow"),
         ("in.txt", "no mark".encode("utf-16-le"), "UTF-16"),
         ("in.txt", "no mark".encode("utf-16-be"), "UTF-16"),
         ("in.gz", gzip.compress(tarfile.TarInfo("a.txt").tobuf(), mtime=0), "tar archive"),

@@ -3,11 +3,12 @@
 import bz2
 import gzip
 import lzma
+import random
 import struct
 
 import pytest
 
-from cli import documents, error, folder_contents, jsonl, write, zstd
+from cli import documents, error, folder_contents, jsonl, limited, write, zstd
 
 CODECS = {"zst": zstd, "gz": gzip.compress, "xz": lzma.compress, "bz2": bz2.compress}
 TEXTS = [f"document {i * i}" for i in range(40)]
@@ -50,3 +51,14 @@ def test_corrupt_file_is_an_error(suffix):
     packed[len(packed) // 2] ^= 0x10
     write(f"in.{suffix}", packed)
     assert f"in.{suffix}" in error(f"count in.{suffix} -t bytes --on-error skip")
+
+
+@pytest.mark.parametrize("sharding", ["-j 1", "-j 2 --shard-size 1", "-j 8 --shard-size 300"])
+def test_many_files_keep_their_order(sharding):
+    rng, expected = random.Random(0), []
+    for number in range(150):
+        texts = [f"{number} {i}" for i in range(rng.choice([0, 1, 1, 5, 100]))]
+        pack = rng.choice([bytes, gzip.compress, bz2.compress])
+        write(f"corpus/{number:03}.jsonl", pack(jsonl(texts)))
+        expected += texts
+    assert documents(f"corpus {sharding}", **limited("NOFILE", 128)) == expected

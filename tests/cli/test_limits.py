@@ -6,7 +6,36 @@ from pathlib import Path
 
 import pytest
 
-from cli import documents, encode, error, folder_contents, jsonl, manifest, report, run, write
+from cli import (
+    TOKMILL,
+    documents,
+    encode,
+    error,
+    folder_contents,
+    jsonl,
+    limited,
+    listed_errors,
+    manifest,
+    report,
+    run,
+    write,
+)
+
+MIB = 1 << 20
+# What comes before, inside, between and after the records.
+LAYOUTS = {
+    "jsonl": (b"", b'{"text":"%s"}', b"\n", b"\n"),
+    "json": (b"[", b'{"text":"%s"}', b",\n", b"]"),
+    "csv": (b"text\n", b"%s", b"\n", b"\n"),
+}
+
+
+@pytest.fixture(scope="module")
+def memory_cap():
+    program = Path(TOKMILL).read_bytes()
+    if b"__asan_init" in program or b"__tsan_init" in program:
+        pytest.skip("sanitizers reserve terabytes of address space")
+    return limited("AS", 400 * MIB)
 
 
 def specials_tokenizer():
@@ -28,6 +57,28 @@ def test_only_records_past_the_limit_are_skipped(pack, shard, ending):
         assert documents(options) == [text for text in texts[:count] if "x" not in text]
     write("in.jsonl", pack(b"\n".join([*lines, b"{"])))
     assert "in.jsonl:8:" in run(f"count {options} -t bytes").stderr
+
+
+@pytest.mark.parametrize("kind", LAYOUTS)
+def test_record_larger_than_memory_is_never_held(kind, memory_cap):
+    start, record, between, end = LAYOUTS[kind]
+    front, back = (start + between.join([record % b"a", record, record % b"b"]) + end).split(b"%s")
+    huge = gzip.compress(b"x" * MIB) * 512
+    write(f"in.{kind}.gz", gzip.compress(front) + huge + gzip.compress(back))
+    options = f"in.{kind}.gz --max-record 1M -j 1"
+    assert "--max-record" in error(f"count {options} -t bytes", **memory_cap)
+    assert documents(f"{options} --on-error skip", **memory_cap) == ["a", "b"]
+    assert "memory" in error(f"count in.{kind}.gz -j 1 -t bytes", **memory_cap)
+
+
+@pytest.mark.parametrize("kind", ["jsonl", "json"])
+def test_nesting_limit(kind, memory_cap):
+    start, _, between, end = LAYOUTS[kind]
+    records = [b'{"text":"a","n":%s}' % (b"[" * n + b"]" * n) for n in (1000, MIB, 1)]
+    write(f"in.{kind}", start + between.join(records) + end)
+    assert "1024 deep" in error(f"count in.{kind} -t bytes -j 1", **memory_cap)
+    assert documents(f"in.{kind} --on-error skip -j 1", **memory_cap) == ["a", "a"]
+    assert listed_errors() == [(f"in.{kind}", 2, "skipped")]
 
 
 @pytest.mark.parametrize(

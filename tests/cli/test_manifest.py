@@ -30,6 +30,7 @@ def test_counts():
         "empty_documents": 1,
         "skipped_records": 0,
         "repaired_records": 0,
+        "ignored_files": 0,
     }
 
 
@@ -65,6 +66,7 @@ def test_second_run_writes_nothing(options):
         "--eos-token <pad>",
         "--special-tokens text",
         "--max-length 2",
+        "--encoding latin-1",
     ],
 )
 def test_option_rebuilds(option):

@@ -9,10 +9,12 @@ import pytest
 from cli import (
     UINT16,
     build_dataset,
+    csv_rows,
     dataset_bytes,
     error,
     folder_contents,
     jsonl,
+    parquet,
     read_sequences,
     report,
     run,
@@ -61,6 +63,23 @@ def test_several_keys_in_one_pass():
     run(f"{piped} --json-keys text title", stdin="\n".join(map(json.dumps, records)).encode())
     assert dataset_bytes(OUTPUT) == build_dataset([[2, 3], [4], [5]], UINT16, [0, 1, 3])
     assert dataset_bytes("out_title_document") == build_dataset([[1], [6, 7]], UINT16, [0, 1, 2])
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("in.json", b'[{"a": "1", "b": "2 3"},\n{"b": "5", "a": "4"}]'),
+        ("in.csv", csv_rows([["b", "id", "a"], ["2 3", 0, "1"], ["5", 1, "4"]])),
+        ("in.tsv.gz", gzip.compress("a\tb\n1\t2 3\n4\t5".encode("utf-16"))),
+        ("in.parquet", parquet({"b": ["2 3", "5"], "a": ["1", "4"]}, row_group_size=1)),
+    ],
+    ids=["json", "csv", "tsv", "parquet"],
+)
+def test_several_keys_from_other_formats(name, content):
+    write(name, content)
+    run(f"{NULL.replace('in.jsonl', name)} --json-keys a b")
+    assert read_sequences("out_a_document") == [[1], [4]]
+    assert read_sequences("out_b_document") == [[2, 3], [5]]
 
 
 def test_lists_and_empty_sentences():

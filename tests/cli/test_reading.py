@@ -1,10 +1,10 @@
 """What counts as a document, and which files are read in which order."""
 
-import resource
+import gzip
 
 import pytest
 
-from cli import documents, error, jsonl, write
+from cli import documents, error, jsonl, limited, manifest, report, run, write, zstd
 
 
 @pytest.mark.parametrize("sharding", ["", "-j 2 --shard-size 1"])
@@ -87,8 +87,50 @@ def test_more_files_than_descriptors():
     names = [f"{i:04}" for i in range(3000)]
     for name in names:
         write(f"corpus/{name}.txt", name)
+    assert documents("corpus -j 2", **limited("NOFILE", 256)) == names
 
-    def limit():
-        resource.setrlimit(resource.RLIMIT_NOFILE, (256, 256))
 
-    assert documents("corpus -j 2", preexec_fn=limit) == names
+@pytest.mark.parametrize(
+    ("name", "pack"),
+    [
+        ("IN.JSONL", bytes),
+        ("in.ndjson", bytes),
+        ("in.json", bytes),
+        ("in.json.gz", gzip.compress),
+        ("IN.JSONL.GZ", gzip.compress),
+        ("in.jsonl.gz", zstd),
+        ("in.jsonl.zst", bytes),
+        ("in.jsonl", gzip.compress),
+    ],
+)
+def test_names_that_jsonl_comes_under(name, pack):
+    write(name, pack(jsonl("abc")))
+    assert documents(name) == ["a", "b", "c"]
+
+
+@pytest.mark.parametrize("name", ["README.md", "readme", "LICENSE", "SHA256SUMS", "a.jsonl.md5"])
+def test_companion_of_records_is_left_out_and_counted(name):
+    write("corpus/a.jsonl", jsonl("a"))
+    write(f"corpus/{name}", "note")
+    assert name in run("encode corpus -t bytes -o out -q").stderr
+    assert manifest()["counts"]["ignored_files"] == 1
+    assert report("encode corpus -t bytes -o out --force")["ignored_files"] == 1
+    assert documents("corpus") == ["a"]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    ["corpus --include *", "corpus --doc file", "corpus --input-format text", "corpus/README"],
+)
+def test_companion_can_be_asked_for(arguments):
+    write("corpus/a.jsonl", jsonl("a"))
+    write("corpus/README", "note")
+    assert documents(arguments)[0] == "note"
+    assert manifest()["counts"]["ignored_files"] == 0
+
+
+def test_other_text_beside_records_is_read_with_a_warning():
+    write("corpus/a.jsonl", jsonl("a"))
+    write("corpus/notes.txt", "note")
+    assert "notes.txt" in run("count corpus -t bytes -q").stderr
+    assert documents("corpus") == ["a", "note"]

@@ -1,4 +1,4 @@
-"""A run that is stopped leaves nothing behind."""
+"""A run on a pipe cannot be resumed, so it leaves nothing behind when it is stopped."""
 
 import signal
 import subprocess
