@@ -30,7 +30,7 @@ def command_line() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="scripts/bench",
         formatter_class=argparse.RawDescriptionHelpFormatter,
-        description="suites:\n" + "\n".join(f"  {n:9}{s.__doc__}" for n, s in SUITES.items()),
+        description="suites:\n" + "\n".join(f"  {n:13}{s.__doc__}" for n, s in SUITES.items()),
         epilog="examples:\n"
         "  scripts/bench encode threads -c prose -c mine.jsonl\n"
         "  scripts/bench fairseq --slow-mb 1000  # fairseq gets the whole corpus, once\n"

@@ -1,7 +1,9 @@
 """Runs one tool once, or several in turn, and measures time and peak memory."""
 
 import filecmp
+import json
 import os
+import resource
 import shlex
 import shutil
 import statistics
@@ -27,9 +29,24 @@ class PeerError(ToolError):
 class Measurement:
     seconds: float
     peak_mib: float
+    cpu_seconds: float  # User and system, of all threads.
 
 
 Job = Callable[[], Measurement]
+
+
+def summarize(runs: Sequence[Measurement]) -> Measurement:
+    """Median times and highest peak."""
+    return Measurement(
+        statistics.median(run.seconds for run in runs),
+        max(run.peak_mib for run in runs),
+        statistics.median(run.cpu_seconds for run in runs),
+    )
+
+
+def _children_cpu_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 @dataclass(frozen=True)
@@ -41,17 +58,17 @@ class Runner:
     def _run(self, *command: str | Path) -> tuple[Measurement, str]:
         # GNU time stands between, as a direct child's peak would start at this interpreter's size.
         report = self.scratch / "peak"
-        start = time.perf_counter()
+        start, cpu_start = time.perf_counter(), _children_cpu_seconds()
         result = subprocess.run(
             ["time", "--format=%M", f"--output={report}", *command],
             env=os.environ | {"RAYON_NUM_THREADS": str(self.threads)},
             capture_output=True,
             text=True,
         )
-        seconds = time.perf_counter() - start
+        seconds, cpu_seconds = time.perf_counter() - start, _children_cpu_seconds() - cpu_start
         if result.returncode:
             raise ToolError(f"{shlex.join(map(str, command))} failed:\n{result.stderr.strip()}")
-        return Measurement(seconds, int(report.read_text()) / 1024), result.stdout
+        return Measurement(seconds, int(report.read_text()) / 1024, cpu_seconds), result.stdout
 
     def _fresh(self, name: str) -> Path:
         """An output path with its earlier files gone, since freeing them is no part of the job."""
@@ -102,6 +119,17 @@ class Runner:
     def dd(self, corpus: Path) -> Measurement:
         return self._run("dd", f"if={corpus}", f"of={self._fresh('peer')}", "bs=1M")[0]
 
+    def decompress(self, packed: Path) -> Measurement:
+        """Unpacks a file from benchmark.formats on one thread, and keeps nothing."""
+        if packed.suffix != ".parquet":
+            return self._run({".zst": "zstd", ".gz": "igzip"}[packed.suffix], "-t", packed)[0]
+        measurement, output = self._run(sys.executable, "-m", "benchmark.parquet_peer", packed)
+        return replace(measurement, cpu_seconds=float(output))
+
+    def checksums(self) -> object:
+        """Those of the files that tokmill's last run wrote."""
+        return json.loads((self.scratch / "tokmill.manifest.json").read_bytes())["outputs"]
+
     def same_ids(self, tokenizer: Path, corpus: Path, library: str, its_file: Path) -> bool:
         self.tokmill(tokenizer, corpus)
         self.peer(library, its_file, corpus)
@@ -109,7 +137,7 @@ class Runner:
         return filecmp.cmp(self.scratch / "tokmill.bin", self.scratch / "peer", shallow=False)
 
     def compare(self, jobs: Sequence[Job], warm: Container[Job] = ()) -> list[Measurement]:
-        """Median time and highest peak. The jobs alternate, so that drift hits them alike.
+        """A summary of each job's runs. The jobs alternate, so that drift hits them alike.
 
         Each first runs once untimed, since first touch of memory is slow in a virtual machine,
         unless it is among the `warm`, which have just run to have their output checked.
@@ -118,7 +146,12 @@ class Runner:
             if job not in warm:
                 job()
         rounds = [[job() for job in jobs] for _ in range(self.runs)]
-        return [
-            Measurement(statistics.median(m.seconds for m in runs), max(m.peak_mib for m in runs))
-            for runs in zip(*rounds, strict=True)
-        ]
+        return [summarize(runs) for runs in zip(*rounds, strict=True)]
+
+    def pairs(self, first: Job, second: Job) -> list[tuple[Measurement, Measurement]]:
+        """Back-to-back runs of two jobs, which take turns to lead, after one of each to warm up."""
+        pairs = []
+        for number in range(self.runs + 1):
+            results = {job: job() for job in ((first, second) if number % 2 else (second, first))}
+            pairs.append((results[first], results[second]))
+        return pairs[1:]

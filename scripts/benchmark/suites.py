@@ -1,6 +1,8 @@
 """The measurements. Each suite yields the rows of its table for one tokenizer."""
 
 import os
+import shutil
+import statistics
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -9,12 +11,14 @@ from pathlib import Path
 from benchmark import inputs
 from benchmark.catalog import hub_file
 from benchmark.corpora import CORPORA, corpus
+from benchmark.formats import FORMATS, packed
 from benchmark.inputs import MB
 from benchmark.references import library_for
-from benchmark.runner import Job, Measurement, PeerError, Runner, ToolError
+from benchmark.runner import Job, Measurement, PeerError, Runner, ToolError, summarize
 from benchmark.storage import say
 
 Row = dict[str, str]
+FIRST_CHECKPOINT = 0.25  # Seconds into a run.
 
 
 @dataclass(frozen=True)
@@ -145,6 +149,53 @@ def added(plan: Plan, tokenizer: Path) -> Iterator[Row]:
         yield {"added tokens": f"{count:,}", **_cost(result), "ratio": _ratio(result, results[0])}
 
 
+def formats(plan: Plan, tokenizer: Path) -> Iterator[Row]:
+    """CPU time over that of bare decompression plus the plain run. Targets: 1.2, and 256 MiB."""
+    if missing := [tool for tool in ("zstd", "igzip") if not shutil.which(tool)]:
+        raise ToolError(f"{' and '.join(missing)} not found; Debian's packages are zstd and isal")
+    runner = plan.runner
+    for label, path in plan.corpora():
+        plain_job = partial(runner.tokmill, tokenizer, path)
+        for name in FORMATS:
+            file = packed(path, name)
+            job = partial(runner.tokmill, tokenizer, file)
+            plain_job()
+            expected = runner.checksums()
+            job()
+            if runner.checksums() != expected:
+                raise ToolError(f"{file} and {path} give different datasets")
+            jobs = [plain_job, partial(runner.decompress, file), job]
+            plain, bare, ours = runner.compare(jobs, warm=[plain_job, job])
+            yield {
+                "corpus": label,
+                "format": name,
+                "plain CPU s": f"{plain.cpu_seconds:.3f}",
+                "bare CPU s": f"{bare.cpu_seconds:.3f}",
+                "CPU s": f"{ours.cpu_seconds:.3f}",
+                "ratio": f"{ours.cpu_seconds / (plain.cpu_seconds + bare.cpu_seconds):.2f}",
+                **_cost(ours),
+            }
+
+
+def checkpoints(plan: Plan, tokenizer: Path) -> Iterator[Row]:
+    """The default against --no-checkpoint, in pairs. Target: 3%. Syncs need --scratch on a disk."""
+    for label, path in plan.corpora():
+        job = partial(plan.runner.tokmill, tokenizer, path)
+        pairs = plan.runner.pairs(partial(job, "--no-checkpoint"), job)
+        without, default = map(summarize, zip(*pairs, strict=True))
+        costs = [on.seconds / off.seconds - 1 for off, on in pairs]
+        cpu_costs = [on.cpu_seconds / off.cpu_seconds - 1 for off, on in pairs]
+        yield {
+            "corpus": label,
+            "seconds without": f"{without.seconds:.3f}",
+            **_cost(default),
+            "cost": f"{statistics.median(costs):+.1%}",
+            "range over pairs": f"{min(costs):+.1%} to {max(costs):+.1%}",
+            "CPU cost": f"{statistics.median(cpu_costs):+.1%}",
+            "note": "ends before a checkpoint" if default.seconds < FIRST_CHECKPOINT else "",
+        }
+
+
 def _against_fairseq(plan: Plan, whole: Path, vocabulary: list[Path]) -> Row:
     runner = plan.runner
     head = inputs.head(whole, plan.slow_peer_bytes, runner.scratch)
@@ -189,6 +240,6 @@ def fairseq(plan: Plan, _: Path) -> Iterator[Row]:
 
 Suite = Callable[[Plan, Path], Iterator[Row]]
 SUITES: dict[str, Suite] = {
-    s.__name__: s for s in (encode, threads, linear, memory, added, fairseq)
+    s.__name__: s for s in (encode, threads, linear, memory, added, formats, checkpoints, fairseq)
 }
 WITHOUT_TOKENIZER = {"fairseq"}
