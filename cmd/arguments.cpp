@@ -51,7 +51,8 @@ std::string expand_prefix(const std::string& argument, const Command& command,
   const auto search = [&](const OptionGroup& group) {
     for (const Option& option : group.options) {
       const std::string name = option.names.substr(option.names.rfind(',') + 1);
-      if (name.starts_with(given)) candidates.push_back(name);
+      if (group.needs_full_names ? name == given : name.starts_with(given))
+        candidates.push_back(name);
     }
   };
   std::for_each(command.groups.begin(), command.groups.end(), search);

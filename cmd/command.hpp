@@ -27,6 +27,7 @@ struct Option {
 struct OptionGroup {
   std::string title;  ///< Empty to leave the options out of the help.
   std::vector<Option> options;
+  bool needs_full_names = false;  ///< Even in a command that takes prefixes.
 };
 
 struct Command {
@@ -38,12 +39,12 @@ struct Command {
   bool takes_prefixes = false;  ///< Of long options, as argparse does.
 };
 
-Command encode_command();
+Command encode_command(Console& console);
 Command count_command();
 Command inspect_command();
 Command decode_command();
-Command fairseq_preprocess_command();
-Command megatron_preprocess_command();
+Command fairseq_preprocess_command(Console& console);
+Command megatron_preprocess_command(Console& console);
 
 inline Option flag(std::string names, std::string help, bool& target, bool value = true) {
   return {std::move(names), "", std::move(help), [&target, value](auto&) { target = value; }};

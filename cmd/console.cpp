@@ -44,10 +44,21 @@ OptionGroup Console::options() {
            flag("--json", "Print the result as one JSON object", json_)}};
 }
 
+OptionGroup Console::checkpoint_options() {
+  return {"Resuming",
+          {{"--checkpoint-every", "SECONDS", "Default: 0.25 at first, and up to 30",
+            [this](const std::string& text) { checkpoint_seconds_ = parse_real(text, 0); }},
+           flag("--no-checkpoint", "Neither write checkpoints nor resume", checkpoints_, false)},
+          true};
+}
+
 RunOptions Console::run_options(uint64_t workers) {
   const uint64_t by_default = std::min<uint64_t>(usable_cpus(), workers > 0 ? workers : UINT64_MAX);
   RunOptions run{.threads = unsigned(threads_ > 0 ? threads_ : by_default),
-                 .on_warning = [this](const std::string& message) { warn(message); }};
+                 .on_warning = [this](const std::string& message) { warn(message); },
+                 .on_note = [this](const std::string& message) { info(message); },
+                 .checkpoints = checkpoints_,
+                 .checkpoint_seconds = checkpoint_seconds_};
   if (!quiet_)
     run.on_progress = [this](uint64_t done, uint64_t total) { progress_.update(done, total); };
   detail(

@@ -28,6 +28,8 @@ class Console {
 
   /// The options that every command has.
   OptionGroup options();
+  /// For the commands that can resume.
+  OptionGroup checkpoint_options();
   bool wants_json() const { return json_; }
   /// `workers`, unless 0, limits the default number of threads.
   RunOptions run_options(uint64_t workers = 0);
@@ -50,6 +52,8 @@ class Console {
   bool verbose_ = false;
   bool json_ = false;
   uint64_t threads_ = 0;
+  bool checkpoints_ = true;
+  std::optional<double> checkpoint_seconds_;
   bool stdout_is_terminal_;
   std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
   std::unique_ptr<spdlog::logger> logger_;

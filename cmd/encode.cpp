@@ -11,12 +11,13 @@ void run(const EncodeOptions& options, Console& console) {
   if (options.prefix.ends_with(".bin") || options.prefix.ends_with(".idx")) {
     console.warn(fmt::format("-o is a prefix, so the ids go to {}.bin", options.prefix));
   }
-  const auto [manifest, up_to_date] = encode(options, console.run_options());
+  const auto [manifest, up_to_date, resumed_bytes] = encode(options, console.run_options());
   const Json& settings = manifest.options;
   console.info(fmt::format("{} {} ({}, {}){}", options.prefix,
                            up_to_date ? "is up to date" : "written", settings["format"].string(),
                            settings["dtype"].string(), up_to_date ? "; --force rebuilds it" : ""));
-  Json result = summarize(console, manifest.counts, settings, !up_to_date);
+  Json result = summarize(console, manifest.counts, settings, !up_to_date, resumed_bytes);
+  result.set("errors", report_errors(console, options.prefix, manifest.counts));
   Json::Array files;
   for (const Manifest::Output& output : manifest.outputs) {
     files.emplace_back(options.prefix + output.suffix);
@@ -49,15 +50,16 @@ OptionGroup output_options(EncodeOptions& options) {
 
 }  // namespace
 
-Command encode_command() {
+Command encode_command(Console& console) {
   const auto options = std::make_shared<EncodeOptions>();
   return {"encode",
           "Tokenize text into a dataset",
           "  tokmill encode code.jsonl -t openai-community/gpt2 -o data/train --append-eos\n"
           "  tokmill encode books/ --include '*.txt' --doc file -t tokenizer.json -o data/books\n"
           "  cat train.en | tokmill encode - -t spm.model --format fairseq -o data/train",
-          {output_options(*options), token_options(options->tokens), input_options(options->input)},
-          [options](Console& console) { run(*options, console); }};
+          {output_options(*options), token_options(options->tokens), input_options(options->input),
+           console.checkpoint_options()},
+          [options](Console& to) { run(*options, to); }};
 }
 
 }  // namespace tokmill::cmd

@@ -135,7 +135,7 @@ void run(const Options& options, Console& console) {
 
 }  // namespace
 
-Command fairseq_preprocess_command() {
+Command fairseq_preprocess_command(Console& console) {
   const auto options = std::make_shared<Options>();
   return {
       .name = "fairseq-preprocess",
@@ -145,8 +145,8 @@ Command fairseq_preprocess_command() {
           "  tokmill fairseq-preprocess --only-source --trainpref wiki.raw --srcdict dict.txt \\\n"
           "      --encode openai-community/gpt2",
       .groups = {preprocessing_options(*options), own_options(options->job),
-                 general_options(*options)},
-      .run = [options](Console& console) { run(*options, console); },
+                 general_options(*options), console.checkpoint_options()},
+      .run = [options](Console& to) { run(*options, to); },
       .takes_prefixes = true};
 }
 

@@ -32,12 +32,12 @@ int main(int argc, char** argv) {
   set_up_signals();
   cmd::Console console;
   try {
-    const cmd::Command commands[] = {cmd::encode_command(),
+    const cmd::Command commands[] = {cmd::encode_command(console),
                                      cmd::count_command(),
                                      cmd::inspect_command(),
                                      cmd::decode_command(),
-                                     cmd::fairseq_preprocess_command(),
-                                     cmd::megatron_preprocess_command()};
+                                     cmd::fairseq_preprocess_command(console),
+                                     cmd::megatron_preprocess_command(console)};
     const cmd::Command* command = cmd::parse_arguments(commands, console.options(), argc, argv);
     if (command != nullptr) command->run(console);
     console.flush();

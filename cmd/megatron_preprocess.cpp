@@ -22,8 +22,8 @@ Option refused(std::string names, std::string value_name, std::string reason) {
 OptionGroup data_options(Options& options) {
   MegatronOptions& job = options.job;
   return {"Data",
-          {required(text("--input", "PATH", "JSONL: a file, a folder or a glob; compressed or not",
-                         job.input)),
+          {required(text("--input", "PATH",
+                         "Records: a file, a folder or a glob; compressed or not", job.input)),
            many(list("--json-keys", "KEY", "The fields to encode, a dataset each (default: text)",
                      job.keys)),
            flag("--append-eod", "End each document with the end token", job.append_eod),
@@ -107,14 +107,15 @@ void run(const Options& options, Console& console) {
                                        {"sequences", layout.sequences},
                                        {"tokens", tokens}});
   }
-  Json summary = summarize(console, result.counts.to_json(), result.ends);
+  Json summary =
+      summarize(console, result.counts.to_json(), result.ends, true, result.counts.resumed_bytes);
   summary.set("datasets", datasets);
   if (console.wants_json()) console.print_json(summary);
 }
 
 }  // namespace
 
-Command megatron_preprocess_command() {
+Command megatron_preprocess_command(Console& console) {
   const auto options = std::make_shared<Options>();
   return {.name = "megatron-preprocess",
           .summary = "Do what Megatron-LM's preprocess_data.py does, with its flags",
@@ -123,8 +124,8 @@ Command megatron_preprocess_command() {
               "      --tokenizer-type HuggingFaceTokenizer --tokenizer-model Qwen/Qwen3-8B "
               "--append-eod",
           .groups = {data_options(*options), tokenizer_options(options->job.tokenizer),
-                     other_options()},
-          .run = [options](Console& console) { run(*options, console); },
+                     other_options(), console.checkpoint_options()},
+          .run = [options](Console& to) { run(*options, to); },
           .takes_prefixes = true};
 }
 

@@ -33,6 +33,15 @@ Option size(std::string names, std::string help, uint64_t& target, uint64_t most
           }};
 }
 
+double parse_real(std::string_view text, double least) {
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error != std::errc() || end != text.end() || !std::isfinite(value))
+    throw UsageError("{} is not a number", quote(text));
+  if (value < least) throw UsageError("{} is less than {}", text, least);
+  return value;
+}
+
 std::string grouped(uint64_t value) {
   std::string digits = std::to_string(value);
   for (size_t at = digits.size(); at > 3;) digits.insert(at -= 3, 1, ',');

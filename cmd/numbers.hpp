@@ -13,6 +13,9 @@ Option number(std::string names, std::string help, uint64_t& target, uint64_t le
 /// Bytes, with an optional K, M, G or T for powers of 1024.
 Option size(std::string names, std::string help, uint64_t& target, uint64_t most);
 
+/// Throws a UsageError unless the text is a finite number of at least `least`.
+double parse_real(std::string_view text, double least);
+
 std::string grouped(uint64_t value);                         ///< 1,234,567
 std::string counted(uint64_t value, std::string_view noun);  ///< 1 token, 2 tokens
 std::string byte_size(double bytes);                         ///< 1.4 GB

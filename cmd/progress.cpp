@@ -31,17 +31,21 @@ Progress::Progress() : on_terminal_(stderr_can_redraw()) {}
 
 void Progress::update(uint64_t done, uint64_t total) {
   const Clock::time_point now = Clock::now();
-  if (!started_ || done < std::exchange(done_, done)) started_ = last_shown_ = now;
+  if (done < std::exchange(done_, done) || !started_) {
+    started_ = last_shown_ = now;
+    first_done_ = done;
+  }
   if (now - last_shown_ < (on_terminal_ ? 100ms : 5000ms)) return;
   last_shown_ = now;
 
-  const double rate = double(done) / std::chrono::duration<double>(now - *started_).count();
+  const double rate =
+      double(done - first_done_) / std::chrono::duration<double>(now - *started_).count();
   const double fraction = total > 0 ? std::min(1.0, double(done) / double(total)) : 0;
   std::string line = fmt::format("{}, {}/s", byte_size(double(done)), byte_size(rate));
-  if (total > 0 && done > 0) {
+  if (total > 0 && done > first_done_) {
     line = fmt::format("{:3}%  {} of {}, {}/s, {} left", int(100 * fraction),
                        byte_size(double(done)), byte_size(double(total)), byte_size(rate),
-                       duration(double(total - done) / rate));
+                       duration(double(total - std::min(done, total)) / rate));
   }
   if (!on_terminal_) {
     std::fprintf(stderr, "%s\n", line.c_str());

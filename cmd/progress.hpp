@@ -20,7 +20,8 @@ class Progress {
   using Clock = std::chrono::steady_clock;
 
   bool on_terminal_;
-  uint64_t done_ = 0;  // Going back means that another pass has begun.
+  uint64_t done_ = 0;        // Going back means that another pass has begun.
+  uint64_t first_done_ = 0;  // A resumed job starts part of the way.
   bool bar_shown_ = false;
   std::optional<Clock::time_point> started_;
   Clock::time_point last_shown_;

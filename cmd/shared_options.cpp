@@ -1,7 +1,9 @@
 #include "cmd/shared_options.hpp"
 
 #include "cmd/numbers.hpp"
+#include "formats/base/strings.hpp"
 #include "formats/base/utf8.hpp"
+#include "lib/io/transcoding.hpp"
 
 namespace tokmill::cmd {
 namespace {
@@ -33,6 +35,25 @@ Option separator_option(InputOptions& options) {
           }};
 }
 
+Option delimiter_option(InputOptions& options) {
+  return {"--delimiter", "CHAR", "Between the fields of CSV (default: as in the header)",
+          [&options](const std::string& value) {
+            const std::string delimiter = value == "tab" ? "\t" : unescape(value);
+            if (delimiter.size() != 1 || uint8_t(delimiter[0]) > 0x7F ||
+                delimiter.find_first_of("\"\r\n") == 0)
+              throw UsageError("it must be one ASCII character, and no quote or line break");
+            options.delimiter = delimiter[0];
+          }};
+}
+
+Option header_option(InputOptions& options) {
+  return {"--header-line", "N", "Of CSV; with 0 there is none, and --key is 1, 2, ...",
+          [&options](const std::string& value) {
+            options.header_line = parse_integer<uint16_t>(value);
+            if (!options.header_line) throw UsageError("{} is not a line number", quote(value));
+          }};
+}
+
 }  // namespace
 
 OptionGroup input_options(InputOptions& options) {
@@ -47,8 +68,17 @@ OptionGroup input_options(InputOptions& options) {
        choice("--input-format", "auto goes by extension, then by content", options.format,
               {{"auto", InputFormat::kAuto},
                {"text", InputFormat::kText},
-               {"jsonl", InputFormat::kJsonl}}),
-       text("--key", "NAME", "The field with the text (default: text); a.b nests", options.keys[0]),
+               {"jsonl", InputFormat::kJsonl},
+               {"json", InputFormat::kJson},
+               {"csv", InputFormat::kCsv},
+               {"tsv", InputFormat::kTsv},
+               {"parquet", InputFormat::kParquet}}),
+       {"--encoding", "NAME", "Such as latin-1 (default: UTF-8, or as a BOM says)",
+        [&options](const std::string& name) { options.encoding = find_encoding(name); }},
+       text("--key", "NAME", "The field or column (default: text); a.b nests", options.keys[0]),
+       delimiter_option(options),
+       header_option(options),
+       flag("--no-quotes", "In CSV and TSV, a quote is just text", options.has_quotes, false),
        choice("--doc", "What a document is in plain text (default: line)", options.unit,
               {{"line", DocumentUnit::kLine},
                {"paragraph", DocumentUnit::kParagraph},

@@ -1,6 +1,7 @@
 #include "cmd/summary.hpp"
 
 #include "cmd/numbers.hpp"
+#include "lib/pipeline/error_log.hpp"
 
 namespace tokmill::cmd {
 
@@ -12,7 +13,8 @@ std::string describe_end_tokens(const Json& ends) {
   return fmt::format("BOS {}, EOS {}", describe(ends["bos"]), describe(ends["eos"]));
 }
 
-Json summarize(Console& console, const Json& counts, const Json& ends, bool did_work) {
+Json summarize(Console& console, const Json& counts, const Json& ends, bool did_work,
+               uint64_t resumed_bytes) {
   const auto count = [&](std::string_view key) { return counts[key].count_or(0); };
   const double seconds = console.seconds();
   std::string line = counted(count("documents"), "document") + ", ";
@@ -22,7 +24,7 @@ Json summarize(Console& console, const Json& counts, const Json& ends, bool did_
   if (did_work) {
     const auto bytes = double(count("bytes"));
     line += fmt::format(" from {} in {} ({}/s)", byte_size(bytes), duration(seconds),
-                        byte_size(bytes / seconds));
+                        byte_size((bytes - double(resumed_bytes)) / seconds));
   }
   console.info(line);
   console.info(describe_end_tokens(ends));
@@ -30,6 +32,19 @@ Json summarize(Console& console, const Json& counts, const Json& ends, bool did_
     console.info(
         fmt::format("{} matched in the text (see --special-tokens)", counted(n, "special token")));
   }
+  warn_of_losses(console, counts);
+  if (count("documents") == 0) console.warn("the input holds no document");
+
+  Json result = counts;
+  result.set("bos", ends["bos"]);
+  result.set("eos", ends["eos"]);
+  result.set("seconds", seconds);
+  result.set("resumed_bytes", resumed_bytes);
+  return result;
+}
+
+void warn_of_losses(Console& console, const Json& counts) {
+  const auto count = [&](std::string_view key) { return counts[key].count_or(0); };
   if (const uint64_t n = count("empty_documents")) {
     console.info(fmt::format("{} left out (see --keep-empty)", counted(n, "empty document")));
   }
@@ -37,13 +52,17 @@ Json summarize(Console& console, const Json& counts, const Json& ends, bool did_
     console.warn(counted(n, "bad record") + " skipped");
   if (const uint64_t n = count("repaired_records"))
     console.warn(counted(n, "record") + " repaired");
-  if (count("documents") == 0) console.warn("the input holds no document");
+  if (const uint64_t n = count("ignored_files"))
+    console.warn(counted(n, "file") + " left out (see --include)");
+}
 
-  Json result = counts;
-  result.set("bos", ends["bos"]);
-  result.set("eos", ends["eos"]);
-  result.set("seconds", seconds);
-  return result;
+Json report_errors(Console& console, const std::string& prefix, const Json& counts) {
+  const std::string path = prefix + std::string(ErrorLog::kSuffix);
+  if (counts["skipped_records"].count_or(0) + counts["repaired_records"].count_or(0) == 0 ||
+      !status_of(path))
+    return {};
+  console.info("the bad records are listed in " + path);
+  return path;
 }
 
 }  // namespace tokmill::cmd

@@ -11,6 +11,13 @@ namespace tokmill::cmd {
 std::string describe_end_tokens(const Json& ends);
 
 /// Writes the summary to stderr, and returns the fields that both commands' JSON results have.
-Json summarize(Console& console, const Json& counts, const Json& ends, bool did_work = true);
+Json summarize(Console& console, const Json& counts, const Json& ends, bool did_work = true,
+               uint64_t resumed_bytes = 0);
+
+/// Warns of what was skipped, repaired or left out.
+void warn_of_losses(Console& console, const Json& counts);
+
+/// Says where the bad records are listed, and returns that path, or null if there were none.
+Json report_errors(Console& console, const std::string& prefix, const Json& counts);
 
 }  // namespace tokmill::cmd

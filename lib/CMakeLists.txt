@@ -2,7 +2,7 @@ include(pretokenize/kernels/kernels.cmake)
 
 tokmill_library(io
   SOURCES io/checksum.cpp io/codecs.cpp io/cpus.cpp io/file.cpp io/file_system.cpp io/http.cpp
-          io/hub.cpp io/publisher.cpp io/stream.cpp
+          io/hub.cpp io/publisher.cpp io/stream.cpp io/transcoding.cpp
   USES tokmill_base PkgConfig::codecs BZip2::BZip2 ${CMAKE_DL_LIBS})
 
 tokmill_library(unicode
@@ -38,9 +38,16 @@ tokmill_library(tokenizer
   USES tokmill_normalize tokmill_pretokenize tokmill_models)
 
 tokmill_library(corpus
-  SOURCES corpus/boundaries.cpp corpus/inputs.cpp corpus/json_record.cpp corpus/json_string.cpp
-          corpus/plain_text.cpp corpus/records.cpp corpus/shards.cpp
+  SOURCES corpus/boundaries.cpp corpus/columns.cpp corpus/csv_feed.cpp corpus/csv_rows.cpp
+          corpus/detection.cpp corpus/feeds.cpp corpus/inputs.cpp corpus/json_feed.cpp
+          corpus/json_record.cpp corpus/json_string.cpp corpus/parquet_feed.cpp
+          corpus/plain_text.cpp corpus/records.cpp corpus/shard_source.cpp corpus/text_feeds.cpp
   USES tokmill_io)
+
+add_subdirectory(parquet)
+if(TARGET tokmill_parquet)
+  add_dependencies(tokmill_corpus tokmill_parquet)
+endif()
 
 tokmill_library(dataset
   SOURCES dataset/index_writer.cpp dataset/reader.cpp dataset/statistics.cpp dataset/writer.cpp
@@ -51,9 +58,9 @@ tokmill_library(train
   USES tokmill_base Threads::Threads)
 
 tokmill_library(pipeline
-  SOURCES pipeline/corpus_job.cpp pipeline/encode.cpp pipeline/framer.cpp pipeline/ledger.cpp
-          pipeline/symbols.cpp pipeline/token_batch.cpp pipeline/tokenize.cpp
-          pipeline/tokenizer_source.cpp
+  SOURCES pipeline/checkpoints.cpp pipeline/corpus_job.cpp pipeline/encode.cpp pipeline/framer.cpp
+          pipeline/ledger.cpp pipeline/outputs.cpp pipeline/position.cpp pipeline/symbols.cpp
+          pipeline/token_batch.cpp pipeline/tokenize.cpp pipeline/tokenizer_source.cpp
   USES tokmill_corpus tokmill_dataset tokmill_tokenizer tokmill_train Threads::Threads)
 
 tokmill_library(compat

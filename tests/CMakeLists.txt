@@ -10,13 +10,18 @@ else()
 endif()
 add_test(NAME kernels COMMAND kernel_check)
 
+# Only the preset `fuzz` can link it, but lint needs to know its sources.
+if(NOT TOKMILL_KERNELS_ONLY)
+  add_subdirectory(fuzz)
+endif()
+
 find_package(Catch2 QUIET)
 if(TOKMILL_KERNELS_ONLY OR NOT Catch2_FOUND)
   return()
 endif()
 
 add_executable(tokmill_tests EXCLUDE_FROM_ALL
-  corpus/json_record_test.cpp
+  corpus/json_record_test.cpp crash/crash_test.cpp
   dataset/writer_test.cpp match/match_test.cpp models/bpe_test.cpp models/unigram_test.cpp
   pipeline/encode_test.cpp pretokenize/patterns_test.cpp tokenizer/encoder_test.cpp
   train/word_table_test.cpp support/tokenizers.cpp)
@@ -31,6 +36,6 @@ else()
   target_link_libraries(tokmill_tests PRIVATE Catch2::Catch2WithMain)
 endif()
 
-foreach(part corpus dataset match models pipeline pretokenize tokenizer train)
+foreach(part corpus crash dataset match models pipeline pretokenize tokenizer train)
   add_test(NAME ${part} COMMAND tokmill_tests "[${part}]")
 endforeach()

@@ -38,4 +38,8 @@ std::string_view bytes_of(const Container& values) {
 /// A fast 64-bit hash (XXH3) that is the same on every machine and in every release.
 uint64_t hash_bytes(std::string_view bytes, uint64_t seed = 0);
 
+/// A hash as manifests spell it.
+std::string spell_hash(uint64_t hash);
+inline std::string fingerprint_of(std::string_view bytes) { return spell_hash(hash_bytes(bytes)); }
+
 }  // namespace tokmill

@@ -28,6 +28,12 @@ class UsageError : public Error {
   using Error::Error;
 };
 
+/// A failure of the system, such as a full disk, after which the same job may succeed.
+class IoError : public Error {
+ public:
+  using Error::Error;
+};
+
 /// Runs `work`, and puts `place` in front of any error about its data.
 template <typename Work>
 auto with_place(std::string_view place, Work&& work) {
@@ -35,6 +41,8 @@ auto with_place(std::string_view place, Work&& work) {
     return work();
   } catch (const UsageError&) {
     throw;
+  } catch (const IoError& error) {
+    throw IoError("{}: {}", place, error.what());
   } catch (const Error& error) {
     throw Error("{}: {}", place, error.what());
   }

@@ -2,8 +2,6 @@
 
 #include <fcntl.h>
 
-#include <atomic>
-
 #include "formats/base/error.hpp"
 #include "lib/compat/fairseq_alignments.hpp"
 #include "lib/compat/fairseq_dictionary.hpp"
@@ -18,30 +16,27 @@ using Side = FairseqOptions::Side;
 /// A line's ids in a dictionary, and the end symbol.
 class DictionaryEncoder final : public IdSource {
  public:
-  DictionaryEncoder(const Symbols& symbols, const WordTable& index, std::atomic<uint64_t>& replaced)
-      : reader_(symbols), index_(index), replaced_(replaced) {}
+  DictionaryEncoder(const Symbols& symbols, const WordTable& index)
+      : reader_(symbols), index_(index) {}
 
   void encode(DocumentBatch& batch, TokenBatch& out) override {
     reader_.read(batch);
     found_.recycle();
     index_.find(reader_.words, kNoToken, found_);
     out.clear();
-    uint64_t replaced = 0;
     for (size_t i = 0, word = 0; i < reader_.ends.size(); ++i) {
       for (; word < reader_.ends[i]; ++word) {
-        replaced += found_[word] == kNoToken;
+        out.unknown_words += found_[word] == kNoToken;
         out.ids.push_back(found_[word] != kNoToken ? found_[word] : Dictionary::kUnknown);
       }
       out.ids.push_back(Dictionary::kEos);
       out.ends.push_back(out.ids.size());
     }
-    replaced_ += replaced;
   }
 
  private:
   Symbols::Reader reader_;
   const WordTable& index_;
-  std::atomic<uint64_t>& replaced_;
   Buffer<TokenId> found_;
 };
 
@@ -195,10 +190,19 @@ class Preprocessor {
                             run.threads);
   }
 
+  /// All that bears on a line's ids.
+  Json identify(const Dictionary& dictionary) const {
+    uint64_t hash = 0;
+    for (const Dictionary::Entry& entry : dictionary.entries) hash = hash_bytes(entry.word, hash);
+    return Json::Array{spell_hash(hash), source_ ? source_->fingerprint() : "",
+                       options_.spelling ? Json(int(*options_.spelling)) : Json()};
+  }
+
   void write_side(const Side& side, const Dictionary& dictionary) {
     const WordTable index = is_raw() ? WordTable() : index_of(dictionary);
     const IdType type =
         choose_id_type(IndexFormat::kFairseq, dictionary.entries.size(), std::nullopt);
+    const Json identity = identify(dictionary);
     const std::string language = language_name(side.language);
     for (const Split& split : splits_) {
       const Input input = open_input(with_language(split.prefix, side.language));
@@ -209,11 +213,10 @@ class Preprocessor {
       }
       log(fmt::format("[{}] Dictionary: {} types", language, dictionary.entries.size()));
       const std::string prefix = dataset_prefix(options_, split.name, side.language);
-      std::atomic<uint64_t> replaced = 0;
-      const auto make_source = [&] {
-        return std::make_unique<DictionaryEncoder>(symbols_, index, replaced);
-      };
-      const TokenCounts counts = outputs_.write_lines(input, prefix, type, make_source, run_);
+      const auto make_source = [&] { return std::make_unique<DictionaryEncoder>(symbols_, index); };
+      const TokenCounts counts =
+          outputs_.write_lines(input, prefix, type, make_source, identity, run_);
+      const uint64_t replaced = counts.unknown_words;
       result_.datasets.push_back({input.path, prefix, counts.documents, counts.tokens, replaced});
       const double percent = counts.tokens > 0 ? 100 * double(replaced) / double(counts.tokens) : 0;
       log(fmt::format(
@@ -260,8 +263,8 @@ class Preprocessor {
       if (!path) continue;
       const std::string output = dataset_prefix(options_, name + ".align", "");
       const auto make_source = [] { return ids_by_text(parse_alignments); };
-      const TokenCounts counts =
-          outputs_.write_lines(open_input(*path), output, IdType::kUint32, make_source, run_);
+      const TokenCounts counts = outputs_.write_lines(open_input(*path), output, IdType::kUint32,
+                                                      make_source, "alignments", run_);
       result_.datasets.push_back({*path, output, counts.documents, counts.tokens});
       log(fmt::format("[alignments] {}: parsed {} alignments", *path, counts.documents));
     }

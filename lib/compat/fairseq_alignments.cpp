@@ -4,7 +4,7 @@
 #include "formats/base/python_text.hpp"
 #include "formats/base/strings.hpp"
 #include "lib/compat/fairseq_dictionary.hpp"
-#include "lib/corpus/records.hpp"
+#include "lib/corpus/serial_reader.hpp"
 #include "lib/dataset/spilled_array.hpp"
 
 namespace tokmill {
@@ -14,14 +14,12 @@ namespace {
 class Lines {
  public:
   Lines(const Input& input, const InputOptions& options)
-      : input_(input), source_(options, {&input, 1}), reader_(options) {}
+      : input_(input), reader_(options, {&input, 1}) {}
 
   /// Valid until the next call.
   std::optional<std::string_view> next() {
     while (next_ == batch_.parts.size()) {
-      if (!source_.next(shard_, nullptr)) return std::nullopt;
-      source_.load(shard_, nullptr);
-      reader_.read(shard_, batch_);
+      if (!reader_.next(batch_)) return std::nullopt;
       next_ = 0;
     }
     ++number_;
@@ -33,9 +31,7 @@ class Lines {
 
  private:
   const Input& input_;
-  ShardSource source_;
-  RecordReader reader_;
-  Shard shard_;
+  SerialReader reader_;
   DocumentBatch batch_;
   size_t next_ = 0;
   uint64_t number_ = 0;

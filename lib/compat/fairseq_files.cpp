@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "formats/base/error.hpp"
+#include "lib/pipeline/checkpoints.hpp"
 
 namespace tokmill {
 namespace {
@@ -76,7 +77,8 @@ Publisher& FairseqOutputs::start(const std::string& prefix, bool waits) {
 
 TokenCounts FairseqOutputs::write_lines(
     const Input& input, const std::string& prefix, IdType type,
-    const std::function<std::unique_ptr<IdSource>()>& make_source, const RunOptions& run) {
+    const std::function<std::unique_ptr<IdSource>()>& make_source, const Json& source_identity,
+    const RunOptions& run) {
   const bool lazy = options_.implementation != FairseqOptions::Implementation::kMmap;
   TokenizeJob job{.framing = {.type = lazy ? IdType::kInt32 : type}, .make_source = make_source};
   if (lazy) job.make_source = [&] { return std::make_unique<Biased>(make_source()); };
@@ -86,9 +88,15 @@ TokenCounts FairseqOutputs::write_lines(
   DatasetWriter writer(publisher, "", lazy ? IndexFormat::kLazy : IndexFormat::kFairseq,
                        job.framing.type);
   job.columns = {{&writer}};
-  TokenCounts counts = tokenize(job, line_options(options_), {&input, 1}, run);
-  writer.finish();
-  publisher.close_files();
+  Checkpoints checkpoints({&publisher}, {&input, 1}, {},
+                          Json::Object{{"dictionary", source_identity}, {"lazy", lazy}}, run);
+  job.checkpoints = &checkpoints;
+  TokenCounts counts;
+  checkpoints.guard([&] {
+    counts = tokenize(job, line_options(options_), {&input, 1}, run);
+    writer.finish();
+    publisher.close_files();
+  });
   return counts;
 }
 

@@ -35,10 +35,11 @@ class FairseqOutputs {
  public:
   explicit FairseqOutputs(const FairseqOptions& options) : options_(options) {}
 
-  /// A dataset with a sequence for each line. `type` is for the mmap format.
+  /// A dataset with a sequence for each line. `type` is for the mmap format. A checkpoint is
+  /// used only if it has the same `source_identity`.
   TokenCounts write_lines(const Input& input, const std::string& prefix, IdType type,
                           const std::function<std::unique_ptr<IdSource>()>& make_source,
-                          const RunOptions& run);
+                          const Json& source_identity, const RunOptions& run);
 
   /// Runs for several language pairs may share a file, so this waits for any other that holds it.
   void write_file(const std::string& path, const std::function<void(OutputFile&)>& write);

@@ -5,6 +5,7 @@
 #include <deque>
 
 #include "formats/base/error.hpp"
+#include "lib/pipeline/checkpoints.hpp"
 
 namespace tokmill {
 namespace {
@@ -25,7 +26,7 @@ std::vector<std::string> expand(const std::string& pattern) {
 
 MegatronResult megatron_preprocess(const MegatronOptions& options, const RunOptions& run) {
   InputOptions reading{.paths = expand(options.input),
-                       .format = InputFormat::kJsonl,
+                       .needs_records = true,
                        .keep_empty = true,
                        .max_record = InputOptions::kRecordLimit,
                        .shard_size = options.shard_size};
@@ -51,13 +52,23 @@ MegatronResult megatron_preprocess(const MegatronOptions& options, const RunOpti
     job.columns.push_back(
         {&writers.emplace_back(publishers.back(), "", IndexFormat::kMegatron, job.framing.type)});
   }
-  MegatronResult result{.counts = tokenize(job, reading, inputs, run),
-                        .ends = tokenizer.describe(job.framing)};
-  for (size_t i = 0; i < writers.size(); ++i) {
-    writers[i].finish();
-    result.datasets.push_back({prefixes[i], writers[i].layout(), writers[i].ids()});
-  }
-  for (Publisher& publisher : publishers) publisher.publish();
+  std::vector<Publisher*> all;
+  for (Publisher& publisher : publishers) all.push_back(&publisher);
+  MegatronResult result{.ends = tokenizer.describe(job.framing)};
+  Checkpoints checkpoints(
+      all, inputs, tokenizer.fingerprint(job.framing),
+      Json::Object{{"json_keys", Json::Array(reading.keys.begin(), reading.keys.end())},
+                   {"append_eod", options.append_eod}},
+      run);
+  job.checkpoints = &checkpoints;
+  checkpoints.guard([&] {
+    result.counts = tokenize(job, reading, inputs, run);
+    for (size_t i = 0; i < writers.size(); ++i) {
+      writers[i].finish();
+      result.datasets.push_back({prefixes[i], writers[i].layout(), writers[i].ids()});
+    }
+    for (Publisher& publisher : publishers) publisher.publish();
+  });
   return result;
 }
 

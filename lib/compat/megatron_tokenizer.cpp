@@ -102,6 +102,7 @@ MegatronTokenizer::MegatronTokenizer(const MegatronTokenizerOptions& options, co
                   "save it with save_pretrained(), or use --tokenizer-type SentencePieceTokenizer",
                   options.model);
             }
+            hash_ = hash_bytes(config.dump());
             follow_tokenizer_class(spec, config, run);
             add_special_tokens(spec, special);
           });
@@ -109,8 +110,8 @@ MegatronTokenizer::MegatronTokenizer(const MegatronTokenizerOptions& options, co
     case Type::kGpt2:
       end_token_ = "<|endoftext|>";
       load(needed(options.vocab_file, "--vocab-file"), [&](const Buffer<char>& file) {
-        TokenizerSpec spec = read_vocab_and_merges(
-            file, view(read_file(needed(options.merge_file, "--merge-file"))), "");
+        TokenizerSpec spec =
+            read_vocab_and_merges(file, view(read(needed(options.merge_file, "--merge-file"))), "");
         special.insert(special.begin(), end_token_);
         add_special_tokens(spec, special);
         return spec;
@@ -147,10 +148,17 @@ MegatronTokenizer::MegatronTokenizer(const MegatronTokenizerOptions& options, co
   }
 }
 
+Buffer<char> MegatronTokenizer::read(const std::string& path) {
+  Buffer<char> file = read_file(path);
+  hash_ = hash_bytes(view(file), hash_);
+  return file;
+}
+
 void MegatronTokenizer::load(const std::string& path,
-                             const std::function<TokenizerSpec(const Buffer<char>&)>& read) {
-  const Buffer<char> file = read_file(path);
-  own_ = with_place(path, [&] { return std::make_unique<Tokenizer>(read(file), chosen_kernel()); });
+                             const std::function<TokenizerSpec(const Buffer<char>&)>& parse) {
+  const Buffer<char> file = read(path);
+  own_ =
+      with_place(path, [&] { return std::make_unique<Tokenizer>(parse(file), chosen_kernel()); });
 }
 
 TokenizeJob MegatronTokenizer::job(bool append_eod) {
@@ -178,6 +186,19 @@ TokenizeJob MegatronTokenizer::job(bool append_eod) {
   if (append_eod && framing.eos == kNoToken)
     throw UsageError("--append-eod: the tokenizer has no end token");
   return job;
+}
+
+std::string MegatronTokenizer::fingerprint(const Framing& framing) const {
+  Json::Array all{spell_hash(hash_),
+                  source_ ? source_->fingerprint() : "",
+                  int(options_.type),
+                  options_.vocabulary_size,
+                  options_.include_special_tokens,
+                  options_.tiktoken_v2,
+                  options_.tiktoken_special_tokens,
+                  framing.eos};
+  all.insert(all.end(), options_.special_tokens.begin(), options_.special_tokens.end());
+  return fingerprint_of(Json(all).dump());
 }
 
 Json MegatronTokenizer::describe(const Framing& framing) const {

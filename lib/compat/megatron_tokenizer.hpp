@@ -42,15 +42,20 @@ class MegatronTokenizer {
   TokenizeJob job(bool append_eod);
   /// As describe_ends() gives them.
   Json describe(const Framing& framing) const;
+  /// Of all that bears on the ids, once the `framing` is known.
+  std::string fingerprint(const Framing& framing) const;
 
  private:
   const Tokenizer* tokenizer() const { return source_ ? &source_->tokenizer() : own_.get(); }
-  void load(const std::string& path, const std::function<TokenizerSpec(const Buffer<char>&)>& read);
+  Buffer<char> read(const std::string& path);
+  void load(const std::string& path,
+            const std::function<TokenizerSpec(const Buffer<char>&)>& parse);
 
   const MegatronTokenizerOptions& options_;
   std::optional<TokenizerSource> source_;
   std::unique_ptr<Tokenizer> own_;  // Neither is set for the NullTokenizer.
   std::string end_token_;
+  uint64_t hash_ = 0;  // Of the files and settings that were read here.
 };
 
 }  // namespace tokmill

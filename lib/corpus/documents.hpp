@@ -1,9 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "formats/base/error.hpp"
+#include "lib/corpus/options.hpp"
 
 namespace tokmill {
 
@@ -20,24 +24,44 @@ struct TextPart {
   uint8_t column = 0;   ///< The index of its key.
 };
 
+/// What a record holds under one key.
+struct RecordTexts {
+  std::vector<std::string_view> texts;  ///< The key's string, or the strings of its list.
+  std::string fault;                    ///< Empty if there is none.
+  bool repaired = false;                ///< `texts` has U+FFFD where the fault was.
+
+  void clear() {
+    texts.clear();
+    fault.clear();
+    repaired = false;
+  }
+};
+
 /// A sign that the input is not being read as its user means it to be.
 struct Doubt {
-  uint32_t line;             ///< As in TextPart.
-  std::string_view message;  ///< A literal.
+  std::optional<uint32_t> line;  ///< As in TextPart.
+  std::string_view message;      ///< A literal.
 };
 
 /// What was wrong with a part, which is broken or has been repaired.
 struct Fault {
+  /// How the cause starts if it is that.
+  static constexpr std::string_view kInvalidUtf8 = "invalid UTF-8";
+
   size_t part;
   uint32_t line;  ///< As in TextPart.
   std::string cause;
   bool fatal = false;  ///< Reading cannot go on past it.
 };
 
+inline std::string describe_invalid_byte(char byte) {
+  return fmt::format("{}: the byte 0x{:02x}", Fault::kInvalidUtf8, uint8_t(byte));
+}
+
 /// About a shard's worth of text, in input order.
 struct DocumentBatch {
   size_t input = 0;
-  bool is_plain_text = false;  ///< So the lines of a part are lines of the input.
+  InputFormat format = InputFormat::kText;
   std::vector<TextPart> parts;
   std::vector<Fault> faults;  ///< In the order of their parts.
 
@@ -47,7 +71,8 @@ struct DocumentBatch {
   uint64_t lines = 0;
   uint64_t raw_size = 0;
   uint64_t size = 0;
-  uint64_t empty_documents = 0;  ///< Those left out.
+  uint64_t empty_documents = 0;         ///< Those left out.
+  std::optional<uint64_t> next_offset;  ///< As in Shard.
 
   void add_broken(uint32_t line, std::string cause) {
     faults.push_back({parts.size(), line, std::move(cause)});

@@ -10,9 +10,16 @@
 namespace tokmill {
 
 struct Input {
+  enum class Role {
+    kData,
+    kSuspect,  ///< If it is plain text, it may well be about the data.
+    kIgnored,
+  };
+
   std::string path;   ///< "-" for the standard input.
   FileStatus status;  ///< As it was when listed. Not regular for a pipe.
   bool in_folder = false;
+  Role role = Role::kData;
 
   std::string name() const { return path == "-" ? "<stdin>" : path; }
 };
@@ -29,12 +36,5 @@ void check_unchanged(const Input& input);
 
 /// Throws a UsageError if one of the `outputs` is one of the inputs, under any name.
 void refuse_to_overwrite(std::span<const Input> inputs, const std::vector<std::string>& outputs);
-
-/// Throws an Error for a compressed file that ends within its magic bytes, as a failed download
-/// does.
-void check_not_stub(const Input& input, std::string_view head);
-
-/// Settles kAuto by the name's extension, then by the first bytes after any decompression.
-InputFormat detect_format(const InputOptions& options, const Input& input, std::string_view head);
 
 }  // namespace tokmill

@@ -144,7 +144,7 @@ bool JsonRecordReader::is_text_of(std::string_view front, std::string_view back)
          record_.texts[0] == marker_;
 }
 
-JsonRecord& JsonRecordReader::read(std::span<char> json, std::vector<Buffer<char>>& spare) {
+RecordTexts& JsonRecordReader::read(std::span<char> json, std::vector<Buffer<char>>& spare) {
   const std::string_view line(json.data(), json.size());
   const size_t start = guess_text_start(line);
   if (start == 0 || !simdjson::validate_utf8(line)) return read_whole(json, spare);
@@ -165,7 +165,7 @@ JsonRecord& JsonRecordReader::read(std::span<char> json, std::vector<Buffer<char
   return read_whole(spare.emplace_back(restored), spare);
 }
 
-JsonRecord& JsonRecordReader::read_whole(std::span<char> json, std::vector<Buffer<char>>& spare) {
+RecordTexts& JsonRecordReader::read_whole(std::span<char> json, std::vector<Buffer<char>>& spare) {
   record_.repaired = false;
   if (parse({json.data(), json.size()})) {
     char* to = json.data();  // Unescaped text is never longer.
@@ -194,7 +194,7 @@ void JsonRecordReader::read_mended(std::string_view json, std::vector<Buffer<cha
   for (size_t i = 0; i < texts.size(); ++i) record_.texts[i] = view(spare.emplace_back(texts[i]));
   const bool readable = record_.fault.empty();
   if (const size_t bad = utf8::find_invalid(json); bad != json.npos) {
-    record_.fault = fmt::format("invalid UTF-8: the byte 0x{:02x}", uint8_t(json[bad]));
+    record_.fault = describe_invalid_byte(json[bad]);
   } else if (readable && texts != marked) {
     record_.fault =
         fmt::format("the text has a lone surrogate, {}, which is no character", surrogate);

@@ -6,14 +6,9 @@
 #include <vector>
 
 #include "formats/base/buffer.hpp"
+#include "lib/corpus/documents.hpp"
 
 namespace tokmill {
-
-struct JsonRecord {
-  std::vector<std::string_view> texts;  ///< The key's string, or the strings of its list.
-  std::string fault;                    ///< Empty if there is none.
-  bool repaired = false;                ///< `texts` has U+FFFD where the fault was.
-};
 
 /// Takes the text out of JSON objects. It accepts what Python's json module does, NaN and huge
 /// integers included, and as there the last of repeated keys counts. For one thread.
@@ -25,11 +20,11 @@ class JsonRecordReader {
 
   /// kPadding bytes must follow `json`. The texts are written over it, or kept in `spare`.
   /// The result is valid until the next call.
-  JsonRecord& read(std::span<char> json, std::vector<Buffer<char>>& spare);
+  RecordTexts& read(std::span<char> json, std::vector<Buffer<char>>& spare);
 
   /// The plain version, which gives simdjson the whole record. read() instead decodes the long
   /// string in place, and gives simdjson only the rest.
-  JsonRecord& read_whole(std::span<char> json, std::vector<Buffer<char>>& spare);
+  RecordTexts& read_whole(std::span<char> json, std::vector<Buffer<char>>& spare);
 
  private:
   struct Parser;
@@ -44,7 +39,7 @@ class JsonRecordReader {
   std::string marker_;       // Stands in for a string that was taken out.
   Buffer<char> hollowed_;
   std::unique_ptr<Parser> parser_;
-  JsonRecord record_;
+  RecordTexts record_;
 };
 
 }  // namespace tokmill

@@ -79,7 +79,7 @@ void check_last_part(const InputOptions& options, Shard& shard, DocumentBatch& o
   const size_t bad = utf8::find_invalid(part.text);
   if (bad == std::string_view::npos) return;
   out.faults.push_back({out.parts.size() - 1, part.line + count_lines(part.text.substr(0, bad)),
-                        fmt::format("invalid UTF-8: the byte 0x{:02x}", uint8_t(part.text[bad]))});
+                        describe_invalid_byte(part.text[bad])});
   part.broken = options.on_error != OnError::kReplace;
   part.text = part.broken ? "" : view(shard.spare.emplace_back(utf8::repair(part.text)));
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "lib/corpus/documents.hpp"
-#include "lib/corpus/shards.hpp"
+#include "lib/corpus/shard.hpp"
 
 namespace tokmill {
 

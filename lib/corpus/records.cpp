@@ -1,5 +1,7 @@
 #include "lib/corpus/records.hpp"
 
+#include <simdjson.h>
+
 #include "formats/base/error.hpp"
 #include "formats/base/strings.hpp"
 #include "formats/base/utf8.hpp"
@@ -9,11 +11,17 @@
 namespace tokmill {
 namespace {
 
-std::string too_large(const InputOptions& options) {
-  return fmt::format(
-      "the record is larger than --max-record, {} bytes; raise that, or check the "
-      "input's format",
-      options.max_record);
+/// Makes each doubled quote one, in place.
+std::string_view undouble_quotes(std::span<char> field) {
+  std::string_view rest(field.data(), field.size());
+  char* to = field.data();
+  while (!rest.empty()) {
+    const size_t size = std::min(rest.find('"'), rest.size() - 1) + 1;
+    if (to != rest.data()) std::memmove(to, rest.data(), size);
+    to += size;
+    rest.remove_prefix(std::min(size + 1, rest.size()));
+  }
+  return {field.data(), to};
 }
 
 }  // namespace
@@ -26,65 +34,110 @@ RecordReader::RecordReader(const InputOptions& options) : options_(options) {
 RecordReader::~RecordReader() = default;
 
 void RecordReader::read(Shard& shard, DocumentBatch& out) {
-  std::span<char> bytes = shard.text();
   out.input = shard.input;
-  out.is_plain_text = shard.format == InputFormat::kText;
-  out.doubts.clear();
+  out.format = shard.format;
+  out.doubts = shard.doubts;
   out.parts.clear();
   out.faults.clear();
   out.ends_shard = true;
   out.raw_size = shard.raw_size;
-  out.size = bytes.size();
-  out.lines = out.empty_documents = 0;
+  out.size = shard.text().size();
+  out.lines = shard.lines;
+  out.empty_documents = 0;
+  out.next_offset = shard.next_offset;
+  if (has_cells(shard.format)) {
+    read_cells(shard, out);
+  } else {
+    read_lines(shard, out);
+  }
+  for (Fault& fault : out.faults) {
+    if (shard.transcoded && fault.cause.starts_with(Fault::kInvalidUtf8))
+      fault.cause = "bytes that are no character in the file's encoding";
+  }
+}
+
+void RecordReader::read_lines(Shard& shard, DocumentBatch& out) {
+  std::span<char> bytes = shard.text();
   if (shard.starts_input && !options_.python_lines &&
       std::string_view(bytes.data(), bytes.size()).starts_with(utf8::kByteOrderMark)) {
     bytes = bytes.subspan(utf8::kByteOrderMark.size());
   }
-  const std::string_view text(bytes.data(), bytes.size());
   if (shard.format == InputFormat::kText) {
-    read_plain_text(options_, text, shard, out);
+    read_plain_text(options_, {bytes.data(), bytes.size()}, shard, out);
     if (shard.overflows) {
-      out.add_broken(out.parts.empty() ? 0 : out.parts.back().line, too_large(options_));
+      out.add_broken(out.parts.empty() ? 0 : out.parts.back().line, describe_too_large(options_));
       out.faults.back().fatal = true;
     }
     return;
   }
-  // Reading rewrites the bytes, so each column but the last has a copy.
-  for (size_t column = 0; column < json_.size(); ++column) {
-    const bool last = column + 1 == json_.size();
-    read_json_lines(last ? bytes : std::span<char>(shard.spare.emplace_back(bytes)),
-                    uint8_t(column), shard, out);
-  }
-}
-
-void RecordReader::read_json_lines(std::span<char> bytes, uint8_t column, Shard& shard,
-                                   DocumentBatch& out) {
   const std::string_view text(bytes.data(), bytes.size());
-  out.lines = 0;
   for (size_t at = 0; at < text.size(); ++out.lines) {
     const size_t end = std::min(text.find('\n', at), text.size());
-    read_json_line(bytes.subspan(at, end - at), column, shard, out);
+    read_json(bytes.subspan(at, end - at), uint32_t(out.lines), shard, out);
     at = end + 1;
   }
 }
 
-void RecordReader::read_json_line(std::span<char> line, uint8_t column, Shard& shard,
-                                  DocumentBatch& out) {
-  const auto number = uint32_t(out.lines);
-  if (line.size() > options_.max_record) return out.add_broken(number, too_large(options_));
-  if (trim({line.data(), line.size()}).empty()) return;
-  auto& [texts, fault, repaired] = json_[column]->read(line, shard.spare);
-  if (!fault.empty() && !(repaired && options_.on_error == OnError::kReplace)) {
-    return out.add_broken(number, std::move(fault));
+void RecordReader::read_cells(Shard& shard, DocumentBatch& out) {
+  const std::vector<Cell>& cells = shard.cells;
+  for (size_t i = 0, begin = 0; i < cells.size(); begin = cells[i++].end) {
+    const Cell& cell = cells[i];
+    const std::span<char> bytes(shard.bytes.data() + begin, cell.end - begin);
+    const size_t faults = out.faults.size();
+    if (cell.kind == Cell::Kind::kJson) {
+      read_json(bytes, cell.line, shard, out);
+    } else if (cell.kind == Cell::Kind::kBroken || cell.kind == Cell::Kind::kFatal) {
+      out.add_broken(cell.line, {bytes.data(), bytes.size()});
+      out.faults.back().fatal = cell.kind == Cell::Kind::kFatal;
+    } else {
+      if (!cell.extends_list) record_.clear();
+      if (cell.kind != Cell::Kind::kEmptyList) add_text(cell, bytes, shard);
+      if (i + 1 == cells.size() || !cells[i + 1].extends_list)
+        add_document(record_, cell.line, cell.column, out);
+    }
+    // A whole array may be on one line.
+    if (shard.first_number && out.faults.size() > faults)
+      out.faults[faults].cause += fmt::format(" (record {})", *shard.first_number + i);
   }
-  if (!fault.empty()) out.faults.push_back({out.parts.size(), number, std::move(fault)});
+}
+
+void RecordReader::add_text(const Cell& cell, std::span<char> bytes, Shard& shard) {
+  std::string_view text(bytes.data(), bytes.size());
+  if (cell.kind == Cell::Kind::kQuoted) text = undouble_quotes(bytes);
+  if (!simdjson::validate_utf8(text)) {
+    if (record_.fault.empty())
+      record_.fault = describe_invalid_byte(text[utf8::find_invalid(text)]);
+    record_.repaired = true;
+    text = view(shard.spare.emplace_back(utf8::repair(text)));
+  }
+  record_.texts.push_back(text);
+}
+
+void RecordReader::read_json(std::span<char> json, uint32_t line, Shard& shard,
+                             DocumentBatch& out) {
+  if (json.size() > options_.max_record) return out.add_broken(line, describe_too_large(options_));
+  if (trim({json.data(), json.size()}).empty()) return;
+  // Reading rewrites the bytes, so each column but the last has a copy.
+  for (size_t column = 0; column < json_.size(); ++column) {
+    const std::span<char> own = column + 1 == json_.size() ? json : shard.spare.emplace_back(json);
+    add_document(json_[column]->read(own, shard.spare), line, uint8_t(column), out);
+  }
+}
+
+void RecordReader::add_document(RecordTexts& record, uint32_t line, uint8_t column,
+                                DocumentBatch& out) const {
+  auto& [texts, fault, repaired] = record;
+  if (!fault.empty() && !(repaired && options_.on_error == OnError::kReplace)) {
+    return out.add_broken(line, std::move(fault));
+  }
+  if (!fault.empty()) out.faults.push_back({out.parts.size(), line, std::move(fault)});
   if (!options_.keep_empty) std::erase(texts, "");
   if (texts.empty() && options_.keep_empty)
-    out.parts.push_back({.line = number, .absent = true, .column = column});
+    out.parts.push_back({.line = line, .absent = true, .column = column});
   out.empty_documents += texts.empty() && !options_.keep_empty;
   for (size_t i = 0; i < texts.size(); ++i) {
     out.parts.push_back({.text = texts[i],
-                         .line = number,
+                         .line = line,
                          .ends_document = i + 1 == texts.size(),
                          .starts_document = i == 0,
                          .column = column});
@@ -98,8 +151,7 @@ std::vector<DocumentBatch> divide(DocumentBatch& batch, size_t size, Cutter* cut
   size_t filled = size;
   const auto add = [&](const TextPart& part) {
     if (filled >= size) {
-      shares.push_back(
-          {.input = whole.input, .is_plain_text = whole.is_plain_text, .ends_shard = false});
+      shares.push_back({.input = whole.input, .format = whole.format, .ends_shard = false});
       filled = 0;
     }
     shares.back().parts.push_back(part);

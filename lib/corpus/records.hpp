@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "lib/corpus/documents.hpp"
-#include "lib/corpus/shards.hpp"
+#include "lib/corpus/shard.hpp"
 
 namespace tokmill {
 
@@ -20,11 +20,15 @@ class RecordReader {
   void read(Shard& shard, DocumentBatch& out);
 
  private:
-  void read_json_lines(std::span<char> bytes, uint8_t column, Shard& shard, DocumentBatch& out);
-  void read_json_line(std::span<char> line, uint8_t column, Shard& shard, DocumentBatch& out);
+  void read_lines(Shard& shard, DocumentBatch& out);
+  void read_cells(Shard& shard, DocumentBatch& out);
+  void add_text(const Cell& cell, std::span<char> bytes, Shard& shard);
+  void read_json(std::span<char> json, uint32_t line, Shard& shard, DocumentBatch& out);
+  void add_document(RecordTexts& record, uint32_t line, uint8_t column, DocumentBatch& out) const;
 
   const InputOptions& options_;
   std::vector<std::unique_ptr<JsonRecordReader>> json_;  // By column.
+  RecordTexts record_;                                   // Of the cells being read.
 };
 
 /// Divides a batch that is far larger than `size` bytes, as one huge record makes it, so that

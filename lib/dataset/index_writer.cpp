@@ -34,8 +34,8 @@ IndexWriter::IndexWriter(Publisher& publisher, const std::string& stem, IndexFor
                          IdType type, uint32_t longest_sequence)
     : layout_{format, type},
       longest_sequence_(longest_sequence),
-      file_(publisher.create(stem + ".idx", Publisher::Role::kIndex)),
-      scratch_(publisher.create(stem + ".documents", Publisher::Role::kScratch)),
+      file_(publisher.open(stem + ".idx", Publisher::Role::kIndex)),
+      scratch_(publisher.open(stem + ".documents", Publisher::Role::kScratch)),
       lengths_(format == IndexFormat::kLazy ? scratch_ : file_, layout_.lengths_at()),
       runs_(scratch_, 0) {}
 
@@ -47,6 +47,22 @@ uint64_t IndexWriter::add_whole_sequences(uint64_t length) {
   for (; length > longest_sequence_; length -= longest_sequence_)
     lengths_.push_back(longest_sequence_);
   return length;
+}
+
+Json IndexWriter::save() {
+  return Json::Object{{"lengths", lengths_.save().to_json()},
+                      {"runs", runs_.save().to_json()},
+                      {"documents", layout_.documents},
+                      {"run_documents", run_.documents},
+                      {"run_sequences", run_.sequences}};
+}
+
+void IndexWriter::restore(const Json& state) {
+  lengths_.restore(Checksum::from_json(state.at("lengths")));
+  runs_.restore(Checksum::from_json(state.at("runs")));
+  layout_.sequences = lengths_.size();
+  layout_.documents = state.at("documents").count();
+  run_ = {state.at("run_documents").count(), state.at("run_sequences").count()};
 }
 
 Checksum IndexWriter::finish() {

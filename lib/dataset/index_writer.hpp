@@ -33,6 +33,10 @@ class IndexWriter {
 
   void discard_open_document() { lengths_.shrink_to(layout_.sequences); }
 
+  /// As in DatasetWriter.
+  Json save();
+  void restore(const Json& state);
+
   Checksum finish();
 
   /// With the counts of the documents that have ended.

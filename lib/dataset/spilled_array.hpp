@@ -4,7 +4,7 @@
 
 #include "formats/base/buffer.hpp"
 #include "formats/base/bytes.hpp"
-#include "lib/io/file_system.hpp"
+#include "lib/io/checksum.hpp"
 
 namespace tokmill {
 
@@ -32,6 +32,21 @@ class SpilledArray {
     tail_.clear();
   }
 
+  /// Writes all the values out. The array must not shrink below them afterwards.
+  Checksum save() {
+    flush();
+    saved_.append(Checksum::of(file_, offset_ + saved_.size, spilled_ * sizeof(T) - saved_.size));
+    return saved_;
+  }
+
+  /// Takes up the values that an earlier run saved. Throws an Error if the file lacks them.
+  void restore(Checksum saved) {
+    saved.check(file_, offset_);
+    saved_ = saved;
+    spilled_ = saved.size / sizeof(T);
+    tail_.clear();
+  }
+
   /// Calls `visit(chunk)` on all the values, in order.
   template <typename Visit>
   void for_each_chunk(Visit&& visit) {
@@ -52,6 +67,7 @@ class SpilledArray {
   uint64_t offset_;
   uint64_t spilled_ = 0;
   Buffer<T> tail_;
+  Checksum saved_;
 };
 
 }  // namespace tokmill

@@ -22,7 +22,7 @@ DatasetWriter::DatasetWriter(Publisher& publisher, std::string stem, IndexFormat
                              IdType type, uint32_t longest_sequence)
     : stem_(std::move(stem)),
       id_size_(size_of(type)),
-      data_(publisher.create(stem_ + ".bin", Publisher::Role::kData)),
+      data_(publisher.open(stem_ + ".bin", Publisher::Role::kData)),
       index_(publisher, stem_, format, type, longest_sequence) {}
 
 void DatasetWriter::place(PackedBatch& batch) {
@@ -63,6 +63,17 @@ void DatasetWriter::discard_open_document() {
   written_ = closed_;
   sequence_start_ = closed_.size;
   index_.discard_open_document();
+}
+
+Json DatasetWriter::save() {
+  return Json::Object{{"data", written_.to_json()}, {"index", index_.save()}};
+}
+
+void DatasetWriter::restore(const Json& state) {
+  written_ = closed_ = Checksum::from_json(state.at("data"));
+  written_.check(data_, 0);
+  sequence_start_ = written_.size;
+  index_.restore(state.at("index"));
 }
 
 std::vector<Manifest::Output> DatasetWriter::finish() {

@@ -34,6 +34,8 @@ struct PackedBatch {
 /// Writes a .bin and its .idx. Memory does not grow with the data.
 class DatasetWriter {
  public:
+  static constexpr std::string_view kSuffixes[] = {".bin", ".idx", ".documents"};
+
   /// The files are the publisher's prefix, then `stem`, then .bin and .idx.
   DatasetWriter(Publisher& publisher, std::string stem, IndexFormat format, IdType type,
                 uint32_t longest_sequence = INT32_MAX);
@@ -42,6 +44,11 @@ class DatasetWriter {
   void place(PackedBatch& batch);
   /// Writes a placed batch. Safe from several threads.
   void write(const PackedBatch& batch);
+
+  /// What a later run needs to go on from here. All batches must be written, and no document open.
+  Json save();
+  /// Throws an Error if the files do not hold what was saved.
+  void restore(const Json& state);
 
   /// Completes both files, once all batches are written and no document is open.
   std::vector<Manifest::Output> finish();

@@ -3,7 +3,23 @@
 #include <isa-l/crc.h>
 #include <zlib.h>
 
+#include "formats/base/error.hpp"
+
 namespace tokmill {
+namespace {
+
+template <typename Readable>
+Checksum sum_range(Readable& file, uint64_t offset, uint64_t size) {
+  Checksum sum;
+  for (Buffer<char> chunk; sum.size < size;) {
+    chunk.resize(std::min<uint64_t>(size - sum.size, 256 << 10));
+    file.read_at(offset + sum.size, chunk);
+    sum.append(view(chunk));
+  }
+  return sum;
+}
+
+}  // namespace
 
 Checksum Checksum::of(std::string_view bytes) {
   Checksum sum;
@@ -11,15 +27,19 @@ Checksum Checksum::of(std::string_view bytes) {
   return sum;
 }
 
-Checksum Checksum::of(const File& file) {
-  Checksum sum;
-  Buffer<char> chunk;
-  for (const uint64_t size = file.status().size; sum.size < size;) {
-    chunk.resize(std::min<uint64_t>(size - sum.size, 256 << 10));
-    file.read_at(sum.size, chunk);
-    sum.append(view(chunk));
+Checksum Checksum::of(const File& file) { return sum_range(file, 0, file.status().size); }
+
+Checksum Checksum::of(OutputFile& file, uint64_t offset, uint64_t size) {
+  return sum_range(file, offset, size);
+}
+
+void Checksum::check(OutputFile& file, uint64_t offset) const {
+  try {
+    if (of(file, offset, size) == *this) return;
+  } catch (const Error&) {
+    throw Error("its temporary files are missing or cut short");
   }
-  return sum;
+  throw Error("its temporary files are damaged");
 }
 
 void Checksum::append(std::string_view bytes) {

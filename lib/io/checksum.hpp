@@ -3,7 +3,9 @@
 #include <cstdint>
 #include <string_view>
 
+#include "formats/base/json.hpp"
 #include "lib/io/file.hpp"
+#include "lib/io/file_system.hpp"
 
 namespace tokmill {
 
@@ -15,6 +17,15 @@ struct Checksum {
 
   static Checksum of(std::string_view bytes);
   static Checksum of(const File& file);
+  static Checksum of(OutputFile& file, uint64_t offset, uint64_t size);
+
+  /// Throws an Error unless a file that an earlier run left holds these bytes at `offset`.
+  void check(OutputFile& file, uint64_t offset) const;
+
+  Json to_json() const { return Json::Object{{"size", size}, {"crc32", crc32}}; }
+  static Checksum from_json(const Json& object) {
+    return {uint32_t(object.at("crc32").count()), object.at("size").count()};
+  }
 
   void append(std::string_view bytes);
   void append(Checksum next);

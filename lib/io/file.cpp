@@ -1,7 +1,9 @@
 #include "lib/io/file.hpp"
 
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -35,7 +37,7 @@ size_t transfer(size_t size, const File& file, std::string_view action, Step ste
 }  // namespace
 
 void throw_errno(std::string_view path, std::string_view action) {
-  throw Error("{}: cannot {}: {}", path, action, std::generic_category().message(errno));
+  throw IoError("{}: cannot {}: {}", path, action, std::generic_category().message(errno));
 }
 
 std::optional<FileStatus> status_of(const std::string& path) {
@@ -56,6 +58,14 @@ File::File(const std::string& path)
   if (descriptor_ < 0) throw_errno(name_, "open");
 }
 
+File File::temporary(const std::string& folder) {
+  std::string path = folder + "/.tokmill-XXXXXX";
+  const int descriptor = mkostemp(path.data(), O_CLOEXEC);
+  if (descriptor < 0) throw_errno(folder, "create a temporary file");
+  unlink(path.c_str());
+  return {descriptor, "a temporary file in " + folder};
+}
+
 File::File(File&& other) noexcept
     : name_(std::move(other.name_)), descriptor_(std::exchange(other.descriptor_, -1)) {}
 
@@ -67,6 +77,17 @@ FileStatus File::status() const {
   struct stat info {};
   if (fstat(descriptor_, &info) != 0) throw_errno(name_, "examine");
   return to_status(info);
+}
+
+bool File::is_in_memory() const {
+  struct statfs info {};
+  return fstatfs(descriptor_, &info) == 0 &&
+         (info.f_type == TMPFS_MAGIC || info.f_type == RAMFS_MAGIC);
+}
+
+uint64_t File::free_space() const {
+  struct statfs info {};
+  return fstatfs(descriptor_, &info) == 0 ? info.f_bavail * uint64_t(info.f_bsize) : 0;
 }
 
 size_t File::read(std::span<char> to) {
@@ -88,7 +109,12 @@ void File::write_at(uint64_t offset, std::string_view bytes) const {
   const size_t size = transfer(bytes.size(), *this, "write", [&](size_t done) {
     return pwrite(descriptor_, &bytes[done], bytes.size() - done, off_t(offset + done));
   });
-  if (size < bytes.size()) throw Error("{}: cannot write: the device takes no more", name_);
+  if (size < bytes.size()) throw IoError("{}: cannot write: the device takes no more", name_);
+}
+
+std::string temporary_folder() {
+  const char* folder = std::getenv("TMPDIR");
+  return folder != nullptr && *folder != '\0' ? folder : "/tmp";
 }
 
 void create_folder(const std::string& path) {

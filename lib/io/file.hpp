@@ -10,7 +10,7 @@
 
 namespace tokmill {
 
-/// Throws an Error such as "PATH: cannot ACTION: No such file or directory", from errno.
+/// Throws an IoError such as "PATH: cannot ACTION: No such file or directory", from errno.
 [[noreturn]] void throw_errno(std::string_view path, std::string_view action);
 
 struct FileStatus {
@@ -38,6 +38,8 @@ class File {
   File(std::string path, int flags);
   /// For reading. "-" is the standard input.
   explicit File(const std::string& path);
+  /// One with no name, which is gone once it is closed, however the process ends.
+  static File temporary(const std::string& folder);
   File(File&& other) noexcept;
   File& operator=(File&&) = delete;
   ~File();
@@ -45,6 +47,9 @@ class File {
   const std::string& name() const { return name_; }
   int descriptor() const { return descriptor_; }
   FileStatus status() const;
+  /// Of its file system.
+  bool is_in_memory() const;
+  uint64_t free_space() const;
 
   /// Fills `to` unless the input ends first, and returns the bytes read.
   size_t read(std::span<char> to);
@@ -53,9 +58,14 @@ class File {
   void write_at(uint64_t offset, std::string_view bytes) const;
 
  private:
+  File(int descriptor, std::string name) : name_(std::move(name)), descriptor_(descriptor) {}
+
   std::string name_;
   int descriptor_;
 };
+
+/// TMPDIR, or the system's.
+std::string temporary_folder();
 
 /// Creates the folder and any above it that are missing.
 void create_folder(const std::string& path);

@@ -41,6 +41,7 @@ Publisher::Publisher(FileSystem& file_system, std::string prefix, bool waits)
   create_folder(folder_);
   lock(waits);
   swap_doomed(nullptr, lock_->name().c_str());
+  has_checkpoint_ = status_of(checkpoint_).has_value();
 }
 
 void Publisher::lock(bool waits) {
@@ -58,28 +59,85 @@ void Publisher::lock(bool waits) {
 }
 
 Publisher::~Publisher() {
-  for (const Entry& entry : entries_) {
-    swap_doomed(entry.temporary.c_str(), nullptr);
+  const auto remove = [&](const std::string& path) {
     try {
-      file_system_.remove(entry.temporary);
+      if (!keeps_) file_system_.remove(path);
     } catch (const Error&) {
-      continue;  // The error that brought us here matters more, and the next run reuses the name.
+      return;  // The error that brought us here matters more, and the next run reuses the name.
     }
+  };
+  if (has_checkpoint_) {
+    remove(checkpoint_);
+    remove(checkpoint_ + std::string(kTemporary));
+  }
+  for (const Entry& entry : entries_) {
+    remove(entry.temporary);
+    swap_doomed(entry.temporary.c_str(), nullptr);
   }
   swap_doomed(lock_->name().c_str(), nullptr);
   unlink(lock_->name().c_str());
 }
 
-OutputFile& Publisher::create(std::string_view suffix, Role role) {
+OutputFile& Publisher::open(std::string_view suffix, Role role) {
   const std::string path = prefix_ + std::string(suffix);
   Entry& entry = entries_.emplace_back(Entry{path, role, path + std::string(kTemporary), nullptr});
-  swap_doomed(nullptr, entry.temporary.c_str());
-  if (const auto old = status_of(entry.path); old && old->is_folder) {
-    throw Error("{}: is a folder, so it cannot be an output", entry.path);
+  if (!has_checkpoint_) swap_doomed(nullptr, entry.temporary.c_str());
+  if (const auto old = status_of(entry.path); old && !old->is_regular) {
+    throw Error("{}: is {}, so it cannot be an output", entry.path,
+                old->is_folder ? "a folder" : "no ordinary file");
   }
   entry.file = file_system_.open(entry.temporary);
-  entry.file->truncate(0);
   return *entry.file;
+}
+
+OutputFile& Publisher::create(std::string_view suffix, Role role) {
+  OutputFile& file = open(suffix, role);
+  file.truncate(0);
+  return file;
+}
+
+void Publisher::retire(std::string_view suffix) {
+  retired_.push_back(prefix_ + std::string(suffix));
+  for (Entry& entry : entries_) {
+    if (entry.path == retired_.back()) entry.role = Role::kScratch;
+  }
+}
+
+void Publisher::set_has_checkpoint(bool has) {
+  if (std::exchange(has_checkpoint_, has) == has) return;
+  for (const Entry& entry : entries_) {
+    const char* path = entry.temporary.c_str();
+    swap_doomed(has ? path : nullptr, has ? nullptr : path);
+  }
+}
+
+std::optional<std::string> Publisher::read_checkpoint() const {
+  if (!has_checkpoint_) return std::nullopt;
+  return std::string(view(read_file(checkpoint_)));
+}
+
+void Publisher::write_checkpoint(std::string_view text) {
+  for (const Entry& entry : entries_) entry.file->sync();
+  if (!has_checkpoint_) file_system_.sync_folder(folder_);
+  set_has_checkpoint(true);
+  const std::string temporary = checkpoint_ + std::string(kTemporary);
+  const std::unique_ptr<OutputFile> file = file_system_.open(temporary);
+  file->write_at(0, text);
+  file->truncate(text.size());
+  file->sync();
+  file_system_.rename(temporary, checkpoint_);
+  file_system_.sync_folder(folder_);
+}
+
+void Publisher::remove_checkpoint() {
+  file_system_.remove(checkpoint_);
+  file_system_.remove(checkpoint_ + std::string(kTemporary));
+  set_has_checkpoint(false);
+}
+
+void Publisher::start_afresh() {
+  remove_checkpoint();
+  for (const Entry& entry : entries_) entry.file->truncate(0);
 }
 
 void Publisher::close_files() {
@@ -96,12 +154,16 @@ void Publisher::publish() {
     }
   };
   close_files();
-  for (const Role role : {Role::kManifest, Role::kIndex}) {
-    for_role(role, [&](const Entry& entry) { file_system_.remove(entry.path); });
-  }
-  for (const std::string& path : retired_) file_system_.remove(path);
+  if (has_checkpoint_) remove_checkpoint();
   // A file system may keep a later change and lose an earlier one, unless a sync parts them.
-  file_system_.sync_folder(folder_);
+  const auto remove = [&](const std::string& path) {
+    if (!status_of(path)) return;
+    file_system_.remove(path);
+    file_system_.sync_folder(folder_);
+  };
+  for (const Role role : {Role::kManifest, Role::kIndex})
+    for_role(role, [&](const Entry& entry) { remove(entry.path); });
+  std::for_each(retired_.begin(), retired_.end(), remove);
   for (const Role role : {Role::kData, Role::kIndex, Role::kManifest}) {
     for_role(role, [&](const Entry& entry) { file_system_.rename(entry.temporary, entry.path); });
     file_system_.sync_folder(folder_);

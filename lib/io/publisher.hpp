@@ -12,11 +12,12 @@ namespace tokmill {
 
 /// Writes a set of files that share a prefix under temporary names, and puts them in place so that
 /// no failure leaves a set that looks whole and is not. Until then it holds a lock on the prefix,
-/// and if it is destroyed first, it removes what it wrote.
+/// and if it is destroyed first, it removes what it wrote, unless a later run can resume that.
 class Publisher {
  public:
   static constexpr std::string_view kTemporary = ".tmp";
   static constexpr std::string_view kLock = ".lock";
+  static constexpr std::string_view kCheckpoint = ".checkpoint";
 
   /// What a file's presence says. Files arrive in this order, and old ones leave in the opposite.
   enum class Role {
@@ -38,14 +39,27 @@ class Publisher {
   /// An empty file that will be the prefix plus `suffix`.
   OutputFile& create(std::string_view suffix, Role role);
 
-  /// Has a file of an earlier run removed on publishing, unless it is made anew.
-  void retire(std::string_view suffix) { retired_.push_back(prefix_ + std::string(suffix)); }
+  /// The same, but it holds whatever an earlier run left in it.
+  OutputFile& open(std::string_view suffix, Role role);
+
+  /// Has an earlier run's file removed on publishing. One that this run has begun is dropped.
+  void retire(std::string_view suffix);
+
+  std::optional<std::string> read_checkpoint() const;
+  /// Syncs the files, then replaces the checkpoint. From then on a signal leaves them in place.
+  /// It may run beside writes to the files, but beside no other method.
+  void write_checkpoint(std::string_view text);
+  /// Removes any checkpoint, and empties the files.
+  void start_afresh();
+  /// If there is a checkpoint, it and the files will outlast this object.
+  void keep_for_resuming() { keeps_ = has_checkpoint_; }
 
   /// Syncs and closes the files, which are complete. publish() does it if need be.
   void close_files();
   void publish();
 
-  /// For a signal handler that is about to end the process: removes every publisher's temporaries.
+  /// For a signal handler that is about to end the process: removes every publisher's lock, and
+  /// the temporaries that have no checkpoint.
   static void abandon_all() noexcept;
 
  private:
@@ -57,6 +71,8 @@ class Publisher {
   };
 
   void lock(bool waits);
+  void set_has_checkpoint(bool has);
+  void remove_checkpoint();
 
   FileSystem& file_system_;
   std::string prefix_;
@@ -64,6 +80,9 @@ class Publisher {
   std::optional<File> lock_;
   std::deque<Entry> entries_;
   std::vector<std::string> retired_;
+  std::string checkpoint_ = prefix_ + std::string(kCheckpoint);
+  bool has_checkpoint_ = false;
+  bool keeps_ = false;
 };
 
 }  // namespace tokmill

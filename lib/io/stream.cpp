@@ -82,7 +82,49 @@ class CompressedStream final : public Stream {
   bool between_frames_ = false;
 };
 
+/// Some bytes, and then any `rest`.
+class PrefixedStream final : public Stream {
+ public:
+  PrefixedStream(std::string prefix, std::unique_ptr<Stream> rest)
+      : prefix_(std::move(prefix)), rest_(std::move(rest)) {}
+
+  size_t read(std::span<char> to) override {
+    const size_t held = prefix_.copy(to.data(), to.size(), at_);
+    at_ += held;
+    return held + (rest_ != nullptr && held < to.size() ? rest_->read(to.subspan(held)) : 0);
+  }
+  uint64_t consumed() const override { return rest_ != nullptr ? rest_->consumed() : at_; }
+
+ private:
+  std::string prefix_;
+  size_t at_ = 0;
+  std::unique_ptr<Stream> rest_;
+};
+
 }  // namespace
+
+size_t Stream::append_to(Buffer<char>& to, size_t size) {
+  size = read({to.room_for(size), size});
+  to.resize(to.size() + size);
+  return size;
+}
+
+void Stream::skip(uint64_t size) {
+  for (Buffer<char> chunk; size > 0 && append_to(chunk, std::min<uint64_t>(size, 256 << 10)) > 0;
+       chunk.clear())
+    size -= chunk.size();
+}
+
+std::string peek(std::unique_ptr<Stream>& stream, size_t size) {
+  Buffer<char> head;
+  stream->append_to(head, size);
+  stream = std::make_unique<PrefixedStream>(std::string(view(head)), std::move(stream));
+  return std::string(view(head));
+}
+
+std::unique_ptr<Stream> memory_stream(std::string_view bytes) {
+  return std::make_unique<PrefixedStream>(std::string(bytes), nullptr);
+}
 
 bool is_compressed(std::string_view head) { return find_codec(head) != nullptr; }
 

@@ -19,7 +19,16 @@ class Stream {
 
   /// How much of the underlying file has been read.
   virtual uint64_t consumed() const = 0;
+
+  /// Reads up to `size` bytes onto the end of `to`, and returns how many.
+  size_t append_to(Buffer<char>& to, size_t size);
+  void skip(uint64_t size);
 };
+
+/// The next bytes, up to `size`. The `stream` is replaced by one that gives them again.
+std::string peek(std::unique_ptr<Stream>& stream, size_t size);
+
+std::unique_ptr<Stream> memory_stream(std::string_view bytes);
 
 /// Whether a file that starts with these bytes is compressed. Sixteen are enough to tell.
 bool is_compressed(std::string_view head);

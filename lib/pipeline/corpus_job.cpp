@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "lib/corpus/records.hpp"
+#include "lib/corpus/shard_source.hpp"
 #include "lib/pipeline/ledger.hpp"
 
 namespace tokmill {
@@ -30,8 +31,8 @@ class Pool {
        const RunOptions& run)
       : job_(job),
         options_(options),
-        source_(options, inputs),
-        ledger_(options, inputs, run),
+        source_(options, inputs, job.start.input, job.start.offset, run.threads),
+        ledger_(job, options, inputs, run),
         reserved_slots_(2 * size_t{run.threads}),
         free_slots_(3 * reserved_slots_ + 4) {}
 
@@ -45,7 +46,7 @@ class Pool {
       });
     }
     if (failure_) std::rethrow_exception(failure_);
-    return ledger_.counts();
+    return ledger_.position().counts;
   }
 
  private:
@@ -55,6 +56,7 @@ class Pool {
     std::unique_ptr<CorpusWorker> worker;
     RecordReader reader;
     std::shared_ptr<Shard> shard;
+    bool has_just_read = false;
   };
   struct Share {
     DocumentBatch batch;
@@ -88,17 +90,30 @@ class Pool {
   void work() {
     Thread self{job_.make_worker(), RecordReader(options_), nullptr};
     Lock lock(mutex_);
-    while (!failure_ && !(exhausted_ && next_commit_.first == next_shard_)) {
-      if (!committing_ && done_.contains(next_commit_)) {
+    Cutter* cutter = self.worker->cutter();
+    while (!failure_ && !(source_.is_exhausted() && next_commit_.first == next_shard_)) {
+      // While others wait for shards, the worker that has just read one reads on.
+      const bool should_read = !source_.has_shard() || waiting_ > 0;
+      if (!committing_ && done_.contains(next_commit_) && (waiting_ == 0 || !self.has_just_read)) {
         commit(lock);
       } else if (!shares_.empty() && has_slot_for(shares_.begin()->first.first)) {
         take_share(lock, self);
-      } else if (shares_.empty() && !claiming_ && !exhausted_ && has_slot_for(next_shard_)) {
+      } else if (shares_.empty() && should_read && source_.read(lock, cutter)) {
+        changed_.notify_one();
+        self.has_just_read = true;
+        continue;
+      } else if (shares_.empty() && source_.has_shard() && has_slot_for(next_shard_)) {
         take_shard(lock, self);
-      } else {
+      } else if (source_.read_ahead(lock, cutter)) {
+        changed_.notify_one();
+      } else if (!self.has_just_read) {
+        ++waiting_;
         changed_.wait(lock);
+        --waiting_;
       }
+      self.has_just_read = false;
     }
+    changed_.notify_all();
   }
 
   /// While a huge record is being read, later shards fill the slots and wait behind it. Some are
@@ -119,18 +134,14 @@ class Pool {
     Slot slot = take_slot();
     Cutter* cutter = self.worker->cutter();
     if (self.shard == nullptr) self.shard = std::make_shared<Shard>();
-    bool found = false;
-    claiming_ = true;
-    attempt(lock, slot, [&] { found = source_.next(*self.shard, cutter); });
-    claiming_ = false;
-    exhausted_ = !found;
-    changed_.notify_all();
-    if (!found && !slot.error) return free_slots_.push_back(std::move(slot));
+    source_.take(*self.shard);
+    slot.error = self.shard->error;
+    if (waiting_ > 0) changed_.notify_one();
 
     const uint64_t number = next_shard_++;
     std::vector<DocumentBatch> others;
     attempt(lock, slot, [&] {
-      source_.load(*self.shard, cutter);
+      load_range(options_, *self.shard, cutter);
       self.reader.read(*self.shard, slot.batch);
       others = divide(slot.batch, options_.shard_size, cutter);
     });
@@ -167,17 +178,29 @@ class Pool {
   void commit(Lock& lock) {
     Slot slot = std::move(done_.extract(next_commit_).mapped());
     committing_ = true;
+    bool saves = false;
     attempt(lock, slot, [&] {
       ledger_.record(slot.batch);
       if (slot.result != nullptr) slot.result->commit(slot.batch);
+      saves = slot.batch.next_offset && job_.wants_to_save && job_.wants_to_save();
     });
+    const auto finish = [&] {
+      ++finishing_;
+      if (slot.result != nullptr) attempt(lock, slot, [&] { slot.result->finish(); });
+      --finishing_;
+    };
+    if (saves) {
+      finish();
+      changed_.wait(lock, [&] { return finishing_ == 0 || failure_; });
+      if (!failure_) attempt(lock, slot, [&] { job_.save(ledger_.position()); });
+    }
     if (!slot.error) {
       committing_ = false;
       ++next_commit_.second;
       if (slot.batch.ends_shard) next_commit_ = {next_commit_.first + 1, 0};
       changed_.notify_all();
     }
-    if (slot.result != nullptr) attempt(lock, slot, [&] { slot.result->finish(); });
+    if (!saves) finish();
     if (slot.error && !failure_) failure_ = slot.error;
     if (slot.result != nullptr) free_slots_.push_back(std::move(slot));
     changed_.notify_all();
@@ -185,7 +208,7 @@ class Pool {
 
   const CorpusJob& job_;
   const InputOptions& options_;
-  ShardSource source_;
+  ShardSource source_;  // Guarded by the mutex.
   Ledger ledger_;
   size_t reserved_slots_;
 
@@ -196,9 +219,9 @@ class Pool {
   std::map<Position, Slot> done_;
   uint64_t next_shard_ = 0;
   Position next_commit_{0, 0};
-  bool claiming_ = false;
+  size_t waiting_ = 0;  // Workers with nothing to do.
+  size_t finishing_ = 0;
   bool committing_ = false;
-  bool exhausted_ = false;
   std::exception_ptr failure_;
 };
 
@@ -206,8 +229,16 @@ class Pool {
 
 CorpusCounts run_corpus_job(const CorpusJob& job, const InputOptions& options,
                             std::span<const Input> inputs, const RunOptions& run) {
-  const CorpusCounts counts = Pool(job, options, inputs, run).run(run.threads);
+  CorpusCounts counts;
+  std::exception_ptr failure;
+  try {
+    counts = Pool(job, options, inputs, run).run(run.threads);
+  } catch (const Error&) {
+    failure = std::current_exception();
+  }
+  // An input that changes often looks damaged, and this is the better explanation.
   for (const Input& input : inputs) check_unchanged(input);
+  if (failure) std::rethrow_exception(failure);
   return counts;
 }
 

@@ -9,8 +9,11 @@
 #include "lib/corpus/boundaries.hpp"
 #include "lib/corpus/documents.hpp"
 #include "lib/corpus/inputs.hpp"
+#include "lib/pipeline/position.hpp"
 
 namespace tokmill {
+
+class ErrorLog;
 
 /// A job's results for one batch. The pool keeps a few and reuses them.
 class BatchResult {
@@ -38,6 +41,12 @@ class CorpusWorker {
 struct CorpusJob {
   std::function<std::unique_ptr<CorpusWorker>()> make_worker;
   std::function<std::unique_ptr<BatchResult>()> make_result;
+  ErrorLog* errors = nullptr;
+  CorpusPosition start;
+  /// Asked between documents. If so, save() is called once all results up to there have finished,
+  /// and before any other commits.
+  std::function<bool()> wants_to_save;
+  std::function<void(const CorpusPosition&)> save;
 };
 
 /// How a job runs and reports. None of it changes a result. Callbacks come one at a time.
@@ -46,18 +55,14 @@ struct RunOptions {
   /// Bytes of the inputs as they are on disk. The total is 0 if one is a pipe.
   std::function<void(uint64_t done, uint64_t total)> on_progress;
   std::function<void(const std::string&)> on_warning;
-  bool offers_on_error = true;  ///< Errors may point to --on-error.
+  std::function<void(const std::string&)> on_note;
+  bool checkpoints = true;
+  std::optional<double> checkpoint_seconds;  ///< Between two. By default it grows with the job.
+  bool offers_on_error = true;               ///< Errors may point to --on-error and --encoding.
 
   void warn(const std::string& message) const {
     if (on_warning) on_warning(message);
   }
-};
-
-struct CorpusCounts {
-  uint64_t bytes = 0;  ///< After decompression.
-  uint64_t empty_documents = 0;
-  uint64_t skipped_records = 0;
-  uint64_t repaired_records = 0;
 };
 
 /// Reads all inputs and runs the job on every thread. Of several failures, it throws the earliest

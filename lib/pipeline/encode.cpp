@@ -1,70 +1,30 @@
 #include "lib/pipeline/encode.hpp"
 
-#include <filesystem>
-
 #include "formats/base/error.hpp"
-#include "formats/base/utf8.hpp"
 #include "lib/dataset/reader.hpp"
+#include "lib/pipeline/checkpoints.hpp"
+#include "lib/pipeline/error_log.hpp"
+#include "lib/pipeline/outputs.hpp"
 
 namespace tokmill {
 namespace {
 
-namespace fs = std::filesystem;
-
 constexpr const char* kOffsetsStem = ".offsets";
 
-/// Leaves out of the inputs what this prefix has put in a folder of them, and refuses to write over
-/// a file that was named as an input.
-void keep_outputs_apart(const std::string& prefix, std::vector<Input>& inputs) {
-  std::vector<std::string> paths{prefix + std::string(Publisher::kLock)};
-  for (const std::string suffix : {".bin", ".idx", ".documents", ".offsets.bin", ".offsets.idx",
-                                   ".offsets.documents", Manifest::kSuffix.data()}) {
-    paths.push_back(prefix + suffix);
-    paths.push_back(paths.back() + std::string(Publisher::kTemporary));
+/// Of every file that `encode` may write under a prefix.
+std::vector<std::string> output_suffixes() {
+  std::vector<std::string> suffixes{std::string(Manifest::kSuffix), std::string(ErrorLog::kSuffix)};
+  for (const std::string stem : {"", kOffsetsStem}) {
+    for (const std::string_view suffix : DatasetWriter::kSuffixes)
+      suffixes.push_back(stem + std::string(suffix));
   }
-  const bool has_manifest = status_of(prefix + std::string(Manifest::kSuffix)).has_value();
-  for (const std::string& path : paths) {
-    const auto output = status_of(path);
-    const bool is_ours =
-        has_manifest || path.ends_with(Publisher::kTemporary) || path.ends_with(Publisher::kLock);
-    if (!output || !is_ours) continue;
-    std::erase_if(inputs, [&](const Input& input) {
-      return input.in_folder && output->same_file(input.status);
-    });
-  }
-  refuse_to_overwrite(inputs, paths);
-}
-
-/// A corpus may have millions of files, so one entry stands for all past the first thousand.
-Json describe_inputs(std::span<const Input> inputs) {
-  constexpr size_t kMostListed = 1000;
-  Json::Array files;
-  uint64_t others = 0;
-  for (const Input& input : inputs) {
-    Json file = Json::Object{{"path", input.name()}};
-    if (input.status.is_regular) {
-      file.set("path", utf8::repair(fs::absolute(input.path).lexically_normal().native()));
-      file.set("size", input.status.size);
-      file.set("modified_ns", input.status.modified_ns);
-      file.set("changed_ns", input.status.changed_ns);
-    }
-    if (files.size() < kMostListed) {
-      files.push_back(std::move(file));
-    } else {
-      others = hash_bytes(file.dump(), others);
-    }
-  }
-  if (inputs.size() > kMostListed) {
-    files.emplace_back(Json::Object{{"more_files", inputs.size() - kMostListed},
-                                    {"fingerprint", fmt::format("xxh3:{:016x}", others)}});
-  }
-  return files;
+  return suffixes;
 }
 
 /// All that has a bearing on the output's bytes.
-Json describe_options(const EncodeOptions& options, const Framing& framing,
-                      const Tokenizer& tokenizer) {
-  constexpr const char* kFormats[] = {"auto", "text", "jsonl"};
+Json describe_options(const EncodeOptions& options, std::span<const Input> inputs,
+                      const Framing& framing, const Tokenizer& tokenizer) {
+  constexpr const char* kFormats[] = {"auto", "text", "jsonl", "json", "csv", "tsv", "parquet"};
   constexpr const char* kUnits[] = {"line", "paragraph", "file", "separated"};
   constexpr const char* kOnError[] = {"fail", "skip", "replace"};
   constexpr const char* kSpecial[] = {"match", "text", "error"};
@@ -73,23 +33,31 @@ Json describe_options(const EncodeOptions& options, const Framing& framing,
   };
   const InputOptions& input = options.input;
   const Json ends = describe_ends(framing, tokenizer);
-  return Json::Object{{"format", name_of(options.format)},
-                      {"dtype", name_of(framing.type)},
-                      {"input_format", kFormats[size_t(input.format)]},
-                      {"key", input.keys[0]},
-                      {"doc", kUnits[size_t(input.unit)]},
-                      {"doc_separator", input.separator},
-                      {"keep_empty", input.keep_empty},
-                      {"on_error", kOnError[size_t(input.on_error)]},
-                      {"max_record", input.max_record},
-                      {"special_tokens", kSpecial[size_t(options.tokens.special_tokens)]},
-                      {"sequence_prefix", list(framing.prefix)},
-                      {"sequence_suffix", list(framing.suffix)},
-                      {"bos", ends["bos"]},
-                      {"eos", ends["eos"]},
-                      {"max_length", framing.max_length},
-                      {"stride", framing.stride},
-                      {"offsets", framing.offsets}};
+  Json settings = Json::Object{{"format", name_of(options.format)},
+                               {"dtype", name_of(framing.type)},
+                               {"input_format", kFormats[size_t(input.format)]},
+                               {"key", input.keys[0]},
+                               {"doc", kUnits[size_t(input.unit)]},
+                               {"doc_separator", input.separator},
+                               {"keep_empty", input.keep_empty},
+                               {"on_error", kOnError[size_t(input.on_error)]},
+                               {"max_record", input.max_record},
+                               {"special_tokens", kSpecial[size_t(options.tokens.special_tokens)]},
+                               {"sequence_prefix", list(framing.prefix)},
+                               {"sequence_suffix", list(framing.suffix)},
+                               {"bos", ends["bos"]},
+                               {"eos", ends["eos"]},
+                               {"max_length", framing.max_length},
+                               {"stride", framing.stride},
+                               {"offsets", framing.offsets}};
+  if (!input.encoding.empty()) settings.set("encoding", input.encoding);
+  if (input.delimiter) settings.set("delimiter", std::string(1, *input.delimiter));
+  if (!input.has_quotes) settings.set("no_quotes", true);
+  if (input.header_line) settings.set("header_line", *input.header_line);
+  if (std::any_of(inputs.begin(), inputs.end(),
+                  [](const Input& file) { return file.role == Input::Role::kIgnored; }))
+    settings.set("ignores_files", true);
+  return settings;
 }
 
 /// A file that was touched after the manifest was written has to show that it is unchanged.
@@ -114,55 +82,75 @@ std::optional<Manifest> earlier_manifest(const std::string& prefix) {
   }
 }
 
+/// Completes the result's manifest.
+void write_dataset(const EncodeOptions& options, std::span<const Input> inputs, TokenizeJob job,
+                   bool had_offsets, const RunOptions& run, FileSystem& file_system,
+                   EncodeResult& result) {
+  Manifest& manifest = result.manifest;
+  Publisher publisher(file_system, options.prefix);
+  if (had_offsets) {
+    for (const char* extension : {".idx", ".bin"})
+      publisher.retire(std::string(kOffsetsStem) + extension);
+  }
+  DatasetWriter ids(publisher, "", options.format, job.framing.type);
+  std::optional<DatasetWriter> offsets;
+  if (options.offsets) offsets.emplace(publisher, kOffsetsStem, options.format, IdType::kInt32);
+  ErrorLog errors(publisher);
+  Checkpoints checkpoints({&publisher}, inputs, manifest.tokenizer["fingerprint"], manifest.options,
+                          run);
+  job.columns = {{&ids, offsets ? &*offsets : nullptr}};
+  job.errors = &errors;
+  job.checkpoints = &checkpoints;
+
+  checkpoints.guard([&] {
+    TokenCounts counts = tokenize(job, options.input, inputs, run);
+    counts.sequences = ids.layout().sequences;
+    result.resumed_bytes = counts.resumed_bytes;
+    manifest.counts = counts.to_json();
+    manifest.outputs = ids.finish();
+    if (offsets) {
+      for (Manifest::Output& output : offsets->finish())
+        manifest.outputs.push_back(std::move(output));
+    }
+    errors.finish();
+    publisher.create(Manifest::kSuffix, Publisher::Role::kManifest).write_at(0, manifest.dump());
+    publisher.publish();
+  });
+}
+
 }  // namespace
 
 EncodeResult encode(const EncodeOptions& options, const RunOptions& run, FileSystem& file_system) {
   const std::string& prefix = options.prefix;
-  if (const fs::path name = fs::path(prefix).filename();
-      name.empty() || name == "." || name == ".." || prefix == "-") {
-    throw UsageError("-o takes a prefix for file names, such as {}",
-                     (fs::path(prefix == "-" ? "data" : prefix) / "train").native());
-  }
+  check_prefix(prefix);
   std::vector<Input> inputs = list_inputs(options.input);
-  keep_outputs_apart(prefix, inputs);
+  keep_outputs_apart(prefix, output_suffixes(),
+                     status_of(prefix + std::string(Manifest::kSuffix)).has_value(), inputs);
   TokenizerSource source(options.tokens.tokenizer, options.tokens.pattern);
   const Tokenizer& tokenizer = source.tokenizer();
   Framing framing = resolve_framing(options.tokens, source);
   framing.offsets = options.offsets;
   framing.type = choose_id_type(options.format, tokenizer.vocabulary_size(), options.type);
 
-  Manifest manifest{source.describe(), describe_options(options, framing, tokenizer),
+  Manifest manifest{source.describe(), describe_options(options, inputs, framing, tokenizer),
                     describe_inputs(inputs)};
   std::optional<Manifest> earlier = earlier_manifest(prefix);
   if (!options.force && are_all_files(inputs) && earlier && earlier->inputs == manifest.inputs &&
       earlier->options == manifest.options &&
       earlier->tokenizer["fingerprint"] == manifest.tokenizer["fingerprint"] &&
       outputs_are_intact(prefix, *earlier)) {
+    remove_leftovers(file_system, prefix, output_suffixes());
     return {std::move(*earlier), true};
   }
 
-  Publisher publisher(file_system, prefix);
-  if (earlier && earlier->options["offsets"] == Json(true)) {
-    for (const char* extension : {".idx", ".bin"})
-      publisher.retire(std::string(kOffsetsStem) + extension);
-  }
-  DatasetWriter ids(publisher, "", options.format, framing.type);
-  std::optional<DatasetWriter> offsets;
-  if (options.offsets) offsets.emplace(publisher, kOffsetsStem, options.format, IdType::kInt32);
-
-  const TokenizeJob job{
-      framing, {{&ids, offsets ? &*offsets : nullptr}}, &tokenizer, options.tokens.special_tokens};
-  TokenCounts counts = tokenize(job, options.input, inputs, run);
-  counts.sequences = ids.layout().sequences;
-  manifest.counts = counts.to_json();
-  manifest.outputs = ids.finish();
-  if (offsets) {
-    for (Manifest::Output& output : offsets->finish())
-      manifest.outputs.push_back(std::move(output));
-  }
-  publisher.create(Manifest::kSuffix, Publisher::Role::kManifest).write_at(0, manifest.dump());
-  publisher.publish();
-  return {std::move(manifest), false};
+  EncodeResult result{std::move(manifest)};
+  write_dataset(options, inputs,
+                {.framing = framing,
+                 .tokenizer = &tokenizer,
+                 .special_tokens = options.tokens.special_tokens},
+                earlier && earlier->options["offsets"] == Json(true), run, file_system, result);
+  remove_leftovers(file_system, prefix, output_suffixes());
+  return result;
 }
 
 }  // namespace tokmill

@@ -19,7 +19,8 @@ struct EncodeOptions {
 
 struct EncodeResult {
   Manifest manifest;
-  bool up_to_date = false;  ///< Nothing was written, and the manifest is the earlier run's.
+  bool up_to_date = false;     ///< Nothing was written, and the manifest is the earlier run's.
+  uint64_t resumed_bytes = 0;  ///< Of text, that a run which was stopped had done.
 };
 
 /// The main job: text to a dataset and its manifest. On any failure an earlier dataset at the

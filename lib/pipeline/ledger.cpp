@@ -1,39 +1,63 @@
 #include "lib/pipeline/ledger.hpp"
 
 #include "formats/base/error.hpp"
+#include "lib/pipeline/error_log.hpp"
 
 namespace tokmill {
+namespace {
 
-Ledger::Ledger(const InputOptions& options, std::span<const Input> inputs, const RunOptions& run)
-    : options_(options), inputs_(inputs), run_(run) {
-  if (are_all_files(inputs)) {
-    for (const Input& input : inputs) total_size_ += input.status.size;
+constexpr uint64_t kMostWarnings = 5;
+
+}  // namespace
+
+Ledger::Ledger(const CorpusJob& job, const InputOptions& options, std::span<const Input> inputs,
+               const RunOptions& run)
+    : errors_(job.errors), options_(options), inputs_(inputs), run_(run), position_(job.start) {
+  position_.counts.ignored_files = 0;
+  for (const Input& input : inputs) {
+    total_size_ += input.status.size;
+    position_.counts.ignored_files += input.role == Input::Role::kIgnored;
   }
+  if (!are_all_files(inputs)) total_size_ = 0;
+}
+
+std::string Ledger::place(uint64_t line) const {
+  return fmt::format("{}:{}{}", inputs_[position_.input].name(),
+                     format_ == InputFormat::kParquet ? " row " : "", line);
 }
 
 void Ledger::record(const DocumentBatch& batch) {
-  if (batch.input != input_) {
-    lines_ = 0;
+  if (std::exchange(position_.input, batch.input) != batch.input) {
+    position_.lines = 0;
     doubts_.clear();
   }
-  input_ = batch.input;
-  for (const auto [line, message] : batch.doubts) {
-    if (doubts_.insert(message).second)
-      run_.warn(fmt::format("{}:{}: {}", inputs_[input_].name(), lines_ + line + 1, message));
-  }
+  format_ = batch.format;
+  for (const Doubt& doubt : batch.doubts) raise(doubt);
   throw_earliest(batch.faults);
   auto fault = batch.faults.begin();
-  for (size_t i = 0;
-       i < batch.parts.size() && (fault != batch.faults.end() || document_ != State::kSound); ++i) {
-    for (; fault != batch.faults.end() && fault->part == i; ++fault)
-      record_fault(*fault, batch.parts[i].broken);
-    if (batch.parts[i].ends_document) document_ = State::kSound;
+  for (size_t i = 0; i < batch.parts.size() && (fault != batch.faults.end() || open_); ++i) {
+    const TextPart& part = batch.parts[i];
+    for (; fault != batch.faults.end() && fault->part == i; ++fault) {
+      if (!open_ || (part.broken && !open_->broken))
+        open_ = {line_of(fault->line), fault->cause, part.broken};
+    }
+    if (part.ends_document && open_) count(*std::exchange(open_, std::nullopt));
   }
-  lines_ += batch.lines;
-  counts_.bytes += batch.size;
-  counts_.empty_documents += batch.empty_documents;
-  done_size_ += batch.raw_size;
-  if (run_.on_progress) run_.on_progress(done_size_, total_size_);
+  position_.offset = batch.next_offset.value_or(position_.offset);
+  position_.lines += batch.lines;
+  position_.raw_size += batch.raw_size;
+  position_.counts.bytes += batch.size;
+  position_.counts.empty_documents += batch.empty_documents;
+  if (run_.on_progress) run_.on_progress(position_.raw_size, total_size_);
+}
+
+void Ledger::raise(const Doubt& doubt) {
+  if (!doubts_.insert(doubt.message).second) return;
+  const uint64_t seen = ++doubted_inputs_[doubt.message];
+  if (seen > kMostWarnings) return;
+  run_.warn(fmt::format(
+      "{}: {}{}", doubt.line ? place(line_of(*doubt.line)) : inputs_[position_.input].name(),
+      doubt.message, seen == kMostWarnings ? " (not said again for later files)" : ""));
 }
 
 /// Of the faults that the options do not let pass.
@@ -44,22 +68,28 @@ void Ledger::throw_earliest(std::span<const Fault> faults) const {
     if (stops && (earliest == nullptr || fault.line < earliest->line)) earliest = &fault;
   }
   if (earliest == nullptr) return;
-  const bool avoidable = !earliest->fatal && run_.offers_on_error;
-  throw Error("{}:{}: {}{}", inputs_[input_].name(), lines_ + earliest->line + 1, earliest->cause,
-              avoidable ? " (--on-error skip or replace goes on past bad records)" : "");
+  std::string message = place(line_of(earliest->line)) + ": " + earliest->cause;
+  if (!earliest->fatal && run_.offers_on_error) {
+    if (earliest->cause.starts_with(Fault::kInvalidUtf8) && format_ != InputFormat::kParquet)
+      message += "; if the file has another encoding, name it, as in --encoding latin-1";
+    message += " (--on-error skip or replace goes on past bad records)";
+  }
+  throw Error("{}", message);
 }
 
-void Ledger::record_fault(const Fault& fault, bool broken) {
-  const State state = broken ? State::kBroken : State::kRepaired;
-  if (state <= document_) return;
-  counts_.repaired_records -= document_ == State::kRepaired;
-  ++(broken ? counts_.skipped_records : counts_.repaired_records);
-  document_ = state;
-  constexpr uint64_t kMostWarnings = 5;
-  const uint64_t seen = counts_.skipped_records + counts_.repaired_records;
+void Ledger::count(const BadRecord& record) {
+  CorpusCounts& counts = position_.counts;
+  ++(record.broken ? counts.skipped_records : counts.repaired_records);
+  const char* action = record.broken ? "skipped" : "repaired";
+  if (errors_ != nullptr) {
+    errors_->add(Json::Object{{"path", inputs_[position_.input].name()},
+                              {"line", record.line},
+                              {"action", action},
+                              {"cause", record.cause}});
+  }
+  const uint64_t seen = counts.skipped_records + counts.repaired_records;
   if (seen > kMostWarnings) return;
-  run_.warn(fmt::format("{}:{}: {}: {}{}", inputs_[input_].name(), lines_ + fault.line + 1,
-                        broken ? "skipped" : "repaired", fault.cause,
+  run_.warn(fmt::format("{}: {}: {}{}", place(record.line), action, record.cause,
                         seen == kMostWarnings ? " (later ones are only counted)" : ""));
 }
 

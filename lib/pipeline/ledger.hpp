@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 
 #include "lib/pipeline/corpus_job.hpp"
@@ -10,29 +11,39 @@ namespace tokmill {
 /// becomes an error or is counted.
 class Ledger {
  public:
-  Ledger(const InputOptions& options, std::span<const Input> inputs, const RunOptions& run);
+  Ledger(const CorpusJob& job, const InputOptions& options, std::span<const Input> inputs,
+         const RunOptions& run);
 
   /// Throws an Error for a fault that the options do not let pass.
   void record(const DocumentBatch& batch);
 
-  const CorpusCounts& counts() const { return counts_; }
+  /// Its offset is that of the last batch that had one.
+  const CorpusPosition& position() const { return position_; }
 
  private:
-  enum class State { kSound, kRepaired, kBroken };
+  /// The worst fault of a document, which counts once however many parts are at fault.
+  struct BadRecord {
+    uint64_t line;
+    std::string cause;
+    bool broken;
+  };
 
+  uint64_t line_of(uint32_t line_in_shard) const { return position_.lines + line_in_shard + 1; }
+  std::string place(uint64_t line) const;
+  void raise(const Doubt& doubt);
   void throw_earliest(std::span<const Fault> faults) const;
-  void record_fault(const Fault& fault, bool broken);
+  void count(const BadRecord& record);
 
+  ErrorLog* errors_;
   const InputOptions& options_;
   std::span<const Input> inputs_;
   const RunOptions& run_;
-  CorpusCounts counts_;
+  CorpusPosition position_;
   uint64_t total_size_ = 0;
-  uint64_t done_size_ = 0;
-  size_t input_ = 0;
+  InputFormat format_ = InputFormat::kText;
   std::set<std::string_view> doubts_;  // Those raised about this input.
-  uint64_t lines_ = 0;                 // Of this input, before the current shard.
-  State document_ = State::kSound;     // A document counts once, however many parts are at fault.
+  std::map<std::string_view, uint64_t> doubted_inputs_;
+  std::optional<BadRecord> open_;  // In the document that has not ended yet.
 };
 
 }  // namespace tokmill

@@ -42,7 +42,7 @@ class TextByText final : public IdSource {
 void TokenBatch::clear() {
   ids.recycle();
   ends.clear();
-  special_matches = 0;
+  special_matches = unknown_words = 0;
   offsets.recycle();
   characters.clear();
 }
@@ -107,7 +107,7 @@ void BatchEncoder::encode(DocumentBatch& batch, TokenBatch& out) {
         encode_all({&batch.parts[i], 1}, out);
       } catch (const Error& error) {
         break_part(batch, i, error,
-                   batch.is_plain_text ? sound_lines(batch.parts[i].text, out) : 0);
+                   batch.format == InputFormat::kText ? sound_lines(batch.parts[i].text, out) : 0);
       }
     }
   }

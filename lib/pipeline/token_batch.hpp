@@ -17,6 +17,7 @@ struct TokenBatch {
   Buffer<TokenId> ids;
   std::vector<size_t> ends;  ///< In `ids`, for each part.
   uint64_t special_matches = 0;
+  uint64_t unknown_words = 0;  ///< That a dictionary lacks.
 
   // Only with offsets:
   Buffer<Offsets> offsets;         ///< For each id, within its part.

@@ -1,6 +1,8 @@
 #include "lib/pipeline/tokenize.hpp"
 
 #include "formats/base/error.hpp"
+#include "lib/pipeline/checkpoints.hpp"
+#include "lib/pipeline/error_log.hpp"
 
 namespace tokmill {
 namespace {
@@ -17,8 +19,11 @@ struct Column {
     if (!batch.document_ends.empty()) {
       closed_sequences = batch.document_ends.back();
       total.sequences += std::exchange(open_sequences, 0) + closed_sequences;
+      const uint64_t tokens = std::exchange(open_tokens, 0) + batch.closed.size / id_size;
+      total.documents += batch.document_ends.size();
       input.documents += batch.document_ends.size();
-      input.tokens += std::exchange(open_tokens, 0) + batch.closed.size / id_size;
+      total.tokens += tokens;
+      input.tokens += tokens;
     }
     open_sequences += batch.sequence_ends.size() - closed_sequences;
     open_tokens += batch.open.size / id_size;
@@ -63,6 +68,7 @@ class Result final : public BatchResult {
     }
     TokenCounts& counts = shared_.counts;
     counts.special_tokens += tokens_.special_matches;
+    counts.unknown_words += tokens_.unknown_words;
     for (size_t i = 0; i < framed_.size(); ++i) {
       Column& column = shared_.columns[i];
       if (!is_framed_ || column.framer.dropping())
@@ -111,6 +117,50 @@ class Worker final : public CorpusWorker {
   DraftResolver resolver_;
 };
 
+constexpr std::pair<std::string_view, uint64_t TokenCounts::*> kSavedCounts[] = {
+    {"documents", &TokenCounts::documents},
+    {"sequences", &TokenCounts::sequences},
+    {"tokens", &TokenCounts::tokens},
+    {"special_tokens", &TokenCounts::special_tokens},
+    {"unknown_words", &TokenCounts::unknown_words}};
+
+std::vector<DatasetWriter*> writers_of(const TokenizeJob& job) {
+  std::vector<DatasetWriter*> writers;
+  for (const auto [ids, offsets] : job.columns) writers.insert(writers.end(), {ids, offsets});
+  std::erase(writers, nullptr);
+  return writers;
+}
+
+Json save_state(const Shared& shared, const CorpusPosition& position) {
+  Json::Array writers;
+  for (DatasetWriter* writer : writers_of(shared.job)) writers.push_back(writer->save());
+  Json state = Json::Object{{"position", position.to_json()}, {"writers", writers}};
+  for (const auto& [name, member] : kSavedCounts) state.set(name, shared.counts.*member);
+  if (shared.job.errors != nullptr) state.set("errors", shared.job.errors->save());
+  return state;
+}
+
+CorpusPosition restore_state(Shared& shared, const Json& state) {
+  const std::vector<DatasetWriter*> writers = writers_of(shared.job);
+  const Json::Array& saved = state.at("writers").array();
+  if (saved.size() != writers.size()) throw Error("the checkpoint is of another job");
+  for (size_t i = 0; i < writers.size(); ++i) writers[i]->restore(saved[i]);
+  for (const auto& [name, member] : kSavedCounts) shared.counts.*member = state.at(name).count();
+  if (shared.job.errors != nullptr) shared.job.errors->restore(state.at("errors"));
+  return CorpusPosition::from_json(state.at("position"));
+}
+
+/// Starts the job from any checkpoint, and has it write new ones.
+void use_checkpoints(Checkpoints& checkpoints, Shared& shared, CorpusJob& job) {
+  const Json blank = save_state(shared, {});
+  if (!checkpoints.restore([&](const Json& state) { job.start = restore_state(shared, state); }))
+    restore_state(shared, blank);
+  job.wants_to_save = [&] { return checkpoints.is_due(); };
+  job.save = [&](const CorpusPosition& position) {
+    checkpoints.save(save_state(shared, position));
+  };
+}
+
 TokenId find_token(const Tokenizer& tokenizer, const std::string& token, std::string_view option) {
   const TokenId id = tokenizer.find(token);
   if (id == kNoToken) throw UsageError("{}: the tokenizer has no token {}", option, quote(token));
@@ -148,14 +198,12 @@ Framing resolve_framing(const TokenOptions& options, TokenizerSource& source) {
 }
 
 Json TokenCounts::to_json() const {
-  return Json::Object{{"documents", documents},
-                      {"sequences", sequences},
-                      {"tokens", tokens},
-                      {"bytes", corpus.bytes},
-                      {"special_tokens", special_tokens},
-                      {"empty_documents", corpus.empty_documents},
-                      {"skipped_records", corpus.skipped_records},
-                      {"repaired_records", corpus.repaired_records}};
+  Json object = Json::Object{{"documents", documents},
+                             {"sequences", sequences},
+                             {"tokens", tokens},
+                             {"special_tokens", special_tokens}};
+  corpus.add_to(object);
+  return object;
 }
 
 TokenCounts tokenize(const TokenizeJob& job, const InputOptions& options,
@@ -170,8 +218,14 @@ TokenCounts tokenize(const TokenizeJob& job, const InputOptions& options,
     shared.columns.push_back({Framer(job.framing, i)});
   TokenCounts& counts = shared.counts;
   for (const Input& input : inputs) counts.inputs.push_back({input.name()});
-  const CorpusJob corpus_job{[&] { return std::make_unique<Worker>(job); },
-                             [&] { return std::make_unique<Result>(shared); }};
+  CorpusJob corpus_job{[&] { return std::make_unique<Worker>(job); },
+                       [&] { return std::make_unique<Result>(shared); }, job.errors};
+  if (job.checkpoints != nullptr) use_checkpoints(*job.checkpoints, shared, corpus_job);
+  counts.resumed_bytes = corpus_job.start.counts.bytes;
+  if (counts.resumed_bytes > 0 && run.on_note) {
+    run.on_note(fmt::format("resuming after {} documents, in {}", counts.documents,
+                            counts.inputs.at(corpus_job.start.input).name));
+  }
   InputOptions reading = options;
   if (const Framing& framing = job.framing; framing.stride > 0) {
     // Overlapping windows multiply the ids, so a shard must hold that much less text.
@@ -179,10 +233,7 @@ TokenCounts tokenize(const TokenizeJob& job, const InputOptions& options,
         1, options.shard_size * (framing.room() - framing.stride) / framing.room());
   }
   counts.corpus = run_corpus_job(corpus_job, reading, inputs, run);
-  for (const InputCounts& input : counts.inputs) {
-    counts.documents += input.documents;
-    counts.tokens += input.tokens;
-  }
+  if (job.checkpoints != nullptr) job.checkpoints->finish();
   return std::move(counts);
 }
 

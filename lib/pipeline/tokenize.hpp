@@ -10,6 +10,8 @@
 
 namespace tokmill {
 
+class Checkpoints;
+
 /// How text becomes sequences, for `encode` and `count`.
 struct TokenOptions {
   std::string tokenizer;
@@ -37,8 +39,10 @@ struct TokenCounts {
   uint64_t documents = 0;
   uint64_t sequences = 0;
   uint64_t tokens = 0;
-  uint64_t special_tokens = 0;  ///< Matched in the text.
-  std::vector<InputCounts> inputs;
+  uint64_t special_tokens = 0;      ///< Matched in the text.
+  uint64_t unknown_words = 0;       ///< As in TokenBatch.
+  uint64_t resumed_bytes = 0;       ///< Those that an earlier run had done.
+  std::vector<InputCounts> inputs;  ///< Of this run alone.
 
   /// The totals, as manifests and results give them.
   Json to_json() const;
@@ -57,6 +61,8 @@ struct TokenizeJob {
   const Tokenizer* tokenizer = nullptr;
   SpecialTokens special_tokens = SpecialTokens::kMatch;
   std::function<std::unique_ptr<IdSource>()> make_source;
+  ErrorLog* errors = nullptr;
+  Checkpoints* checkpoints = nullptr;
 };
 
 /// The counts are of all columns together.

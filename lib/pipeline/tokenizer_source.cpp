@@ -147,7 +147,7 @@ TokenizerSpec TokenizerSource::read_spec(const std::string& path) {
   });
 }
 
-std::string TokenizerSource::fingerprint() const { return fmt::format("xxh3:{:016x}", hash_); }
+std::string TokenizerSource::fingerprint() const { return spell_hash(hash_); }
 
 Json TokenizerSource::describe() const {
   Json description = Json::Object{{"name", name_},

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Configures and builds the CMake presets. Needs common.sh.
+# Configures and builds the CMake presets. Needs common.sh and python.sh.
 
 BUILD_PACKAGES=(
   g++ cmake ninja-build pkg-config ccache ca-certificates
@@ -12,11 +12,22 @@ build_dir() {
   if [[ $1 == release ]]; then echo "$ROOT/build"; else echo "$ROOT/build/$1"; fi
 }
 
+# Prints the folder of Arrow's libraries, unless the system has them or they cannot be had.
+arrow_folder() {
+  local bin
+  if pkg-config --exists parquet; then return; fi
+  if bin=$(arrow_env) && "$bin/python" -c 'import pyarrow; print(pyarrow.__path__[0])'; then
+    return
+  fi
+  say "Apache Arrow could not be installed, so this build will not read Parquet"
+}
+
 # configure PRESET. Warnings are errors only in CI: a newer compiler must not stop a user's build.
 configure() {
   local options=()
   [[ -z ${CI:-} ]] || options+=(-DTOKMILL_WERROR=ON)
   need_packages "${BUILD_PACKAGES[@]}"
+  [[ $1 == aarch64 || $1 == fuzz ]] || options+=(-DTOKMILL_PYARROW="$(arrow_folder)")
   cmake -S "$ROOT" --preset "$1" --log-level=WARNING "${options[@]}" >&2
 }
 

@@ -14,7 +14,7 @@ provide_env() {
     if [[ ! -x $folder/bin/python ]] || ! cat "${files[@]}" | cmp -s - "$folder/.made-from"; then
       say "installing the Python environment $folder"
       rm -rf "$folder"
-      "$installer" "$folder" "${files[@]}" >&2
+      "$installer" "$folder" "${files[@]}" >&2 || return
       # Written last, so that an interrupted install is done again.
       cat "${files[@]}" >"$folder/.made-from"
     fi
@@ -25,21 +25,24 @@ provide_env() {
 install_venv() {
   local files=("${@:2}")
   need_packages python3-venv
-  python3 -m venv "$1"
+  python3 -m venv "$1" || return
   "$1/bin/python" -m pip install --quiet "${files[@]/#/--requirement=}"
 }
 
 install_conda() {
-  micromamba create --quiet --yes --prefix "$1" --channel conda-forge --file "$2"
+  micromamba create --quiet --yes --prefix "$1" --channel conda-forge --file "$2" || return
   # pip finds conda's CPU build of torch in place, and so fetches no gigabytes of CUDA.
   "$1/bin/python" -m pip install --quiet --root-user-action=ignore --requirement "$3"
 }
 
-# pytest alone, so that the command-line tests start quickly on a fresh machine.
-test_env() { provide_env test install_venv "$REQUIREMENTS/test.txt"; }
+# Apache's wheel, for the C++ libraries and headers in it.
+arrow_env() { provide_env arrow install_venv "$REQUIREMENTS/arrow.txt"; }
+
+# Little more than pytest, so that the command-line tests start quickly on a fresh machine.
+test_env() { provide_env test install_venv "$REQUIREMENTS"/{test,arrow}.txt; }
 
 # The reference tokenizers, and the linters, since mypy has to see the references' types.
-dev_env() { provide_env dev install_venv "$REQUIREMENTS"/{test,references,lint}.txt; }
+dev_env() { provide_env dev install_venv "$REQUIREMENTS"/{test,arrow,references,lint}.txt; }
 
 # fairseq and Megatron-Core, whose readers must open what tokmill writes. Needs micromamba.
 trainers_env() { provide_env trainers install_conda "$REQUIREMENTS"/trainers-{conda,pip}.txt; }

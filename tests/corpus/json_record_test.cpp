@@ -22,7 +22,7 @@ template <typename Read>
 Outcome outcome_of(const std::string& line, Read read) {
   Buffer<char> bytes(line + R"(\ude00"})");  // What follows the record must not matter.
   std::vector<Buffer<char>> spare;
-  const JsonRecord& record = read(std::span(bytes.data(), line.size()), spare);
+  const RecordTexts& record = read(std::span(bytes.data(), line.size()), spare);
   const bool usable = record.fault.empty() || record.repaired;
   return {usable ? Strings(record.texts.begin(), record.texts.end()) : Strings(),
           !record.fault.empty(), record.repaired};

@@ -1,12 +1,11 @@
 #include "lib/pipeline/encode.hpp"
 
-#include <atomic>
-
 #include "formats/base/error.hpp"
 #include "formats/base/strings.hpp"
 #include "formats/base/utf8.hpp"
 #include "lib/dataset/reader.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/faulty_file_system.hpp"
 #include "tests/support/folder.hpp"
 #include "tests/support/random.hpp"
 
@@ -59,47 +58,6 @@ Strings documents_of(const std::string& text, const InputOptions& options) {
   return documents;
 }
 
-/// Fails its n-th operation.
-class FailingFileSystem final : public FileSystem {
- public:
-  explicit FailingFileSystem(int failing) : countdown_(failing) {}
-
-  bool has_failed() const { return countdown_ < 0; }
-
-  std::unique_ptr<OutputFile> open(const std::string& path) override {
-    step();
-    return std::make_unique<Wrapped>(*this, real_file_system().open(path));
-  }
-  void rename(const std::string& from, const std::string& to) override {
-    step(), real_file_system().rename(from, to);
-  }
-  void remove(const std::string& path) override { step(), real_file_system().remove(path); }
-  void sync_folder(const std::string& /*path*/) override { step(); }
-
- private:
-  struct Wrapped final : OutputFile {
-    Wrapped(FailingFileSystem& system, std::unique_ptr<OutputFile> real)
-        : owner(system), file(std::move(real)) {}
-    void write_at(uint64_t offset, std::string_view bytes) override {
-      owner.step(), file->write_at(offset, bytes);
-    }
-    void read_at(uint64_t offset, std::span<char> to) override {
-      owner.step(), file->read_at(offset, to);
-    }
-    void truncate(uint64_t size) override { owner.step(), file->truncate(size); }
-    void sync() override { owner.step(); }
-
-    FailingFileSystem& owner;
-    std::unique_ptr<OutputFile> file;
-  };
-
-  void step() {
-    if (countdown_-- == 0) throw Error("no space left");
-  }
-
-  std::atomic<int> countdown_;
-};
-
 }  // namespace
 
 TEST_CASE("documents do not depend on shards or threads", "[pipeline]") {
@@ -122,7 +80,7 @@ TEST_CASE("documents do not depend on shards or threads", "[pipeline]") {
     input.shard_size = 1 + random.below(random.one_in(2) ? 6 : 100);
     input.paths = {folder.write("in.txt", (random.one_in(4) ? "\uFEFF" : "") + text)};
     INFO("round " << round << ": " << printable(text));
-    FailingFileSystem unsynced(INT32_MAX);
+    test::FaultyFileSystem unsynced;
     const EncodeResult result =
         encode(options, {.threads = 1 + unsigned(random.below(4))}, unsynced);
     const Strings expected = documents_of(text, input);
@@ -131,37 +89,4 @@ TEST_CASE("documents do not depend on shards or threads", "[pipeline]") {
     REQUIRE(result.manifest.counts["tokens"].count() == join(expected, "").size());
     REQUIRE(result.manifest.outputs[0].crc32 == Checksum::of(folder.read("d.bin")).crc32);
   }
-}
-
-TEST_CASE("whichever operation fails, the prefix holds the old dataset, the new one, or no index",
-          "[pipeline]") {
-  const Strings before{"old", "text"};
-  const Strings after{"a new", "and longer", "corpus"};
-  int failing = 0;
-  for (bool failed = true; failed; ++failing) {
-    const test::Folder folder;
-    const auto run = [&](const Strings& lines, FileSystem& files) {
-      const InputOptions input{.paths = {folder.write("in.txt", join(lines, "\n"))},
-                               .shard_size = 8};
-      encode({input, {.tokenizer = "bytes"}, folder / "d"}, {.threads = 2}, files);
-    };
-    FailingFileSystem sound(INT32_MAX);
-    FailingFileSystem faulty(failing);
-    run(before, sound);
-    try {
-      run(after, faulty);
-      CHECK(sequences_of(folder / "d") == after);
-    } catch (const Error&) {
-      const Strings found = status_of(folder / "d.idx") ? sequences_of(folder / "d") : before;
-      CHECK((found == before || found == after));
-    }
-    if (const auto manifest = read_manifest(folder / "d")) {
-      for (const auto& output : manifest->outputs)
-        CHECK(Checksum::of(folder.read("d" + output.suffix)).crc32 == output.crc32);
-    }
-    run(after, sound);
-    CHECK(sequences_of(folder / "d") == after);
-    failed = faulty.has_failed();
-  }
-  CHECK(failing > 20);
 }

@@ -8,21 +8,10 @@
 #include "formats/base/buffer.hpp"
 #include "lib/pretokenize/scanner.hpp"
 #include "tests/support/random.hpp"
-
-namespace {
+#include "tests/support/scans.hpp"
 
 using namespace tokmill;
-
-std::vector<uint32_t> piece_ends(Scan scan, const char* text, size_t size) {
-  std::vector<uint32_t> all;
-  uint32_t ends[kScanRoom];
-  for (uint32_t at = 0; at < size; at = all.back()) {
-    all.insert(all.end(), ends, ends + scan(text, uint32_t(size), at, ends));
-  }
-  return all;
-}
-
-}  // namespace
+using test::piece_ends;
 
 int main(int argc, char** argv) {
   const long rounds = argc > 1 ? std::strtol(argv[1], nullptr, 10) : 20000;

@@ -1,0 +1,99 @@
+#pragma once
+
+#include <exception>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "lib/corpus/boundaries.hpp"
+#include "lib/corpus/documents.hpp"
+#include "lib/io/file.hpp"
+
+namespace tokmill {
+
+/// A value of a format whose records can only be told apart by reading it from the start.
+struct Cell {
+  enum class Kind : uint8_t {
+    kText,
+    kQuoted,  ///< Text in which each quote is doubled.
+    kJson,    ///< A whole record, for every column.
+    kEmptyList,
+    kBroken,  ///< Its bytes say what is wrong with the record.
+    kFatal,   ///< Likewise, and nothing after it can be read.
+  };
+
+  Kind kind;
+  uint8_t column = 0;
+  bool extends_list = false;  ///< It is in one document with the cell before.
+  uint32_t line = 0;          ///< As in TextPart.
+  size_t end = 0;             ///< In the shard's bytes. It begins where the cell before ends.
+};
+
+/// A stretch of one input that holds whole records, except where a long document was cut.
+struct Shard {
+  size_t input = 0;
+  InputFormat format = InputFormat::kText;
+  bool starts_input = false;
+  bool transcoded = false;
+  uint64_t raw_size = 0;  ///< Its share of the input's size on disk.
+  std::vector<Doubt> doubts;
+  std::exception_ptr error;  ///< What kept it from being read.
+
+  /// Where its bytes are, until it is loaded.
+  struct Range {
+    std::shared_ptr<const File> file;
+    uint64_t offset = 0;
+    uint64_t size = 0;
+    /// If set, the shard begins at the first boundary in the range, and runs on to where the next
+    /// begins or to here.
+    std::optional<uint64_t> limit;
+    bool begins_at_offset = false;
+  } range;
+
+  // Once loaded:
+  Buffer<char> bytes;
+  Boundary begin{0};
+  Boundary end{0};
+  bool overflows = false;  ///< Its last record passes the size limit, and is not all there.
+  /// Where a feed may start so as to go on after this shard. Nothing within a document.
+  std::optional<uint64_t> next_offset;
+  std::vector<Buffer<char>> spare;  ///< Room for texts that are not in `bytes`.
+
+  // Only for the formats that have cells:
+  std::vector<Cell> cells;
+  uint64_t lines = 0;
+  std::optional<uint64_t> first_number;  ///< Of its first record in a JSON array, if known.
+
+  std::span<char> text() { return {bytes.data() + begin.at, end.at - begin.at}; }
+
+  void add_cell(Cell cell, std::string_view value) {
+    bytes.append(value);
+    cell.end = end.at = bytes.size();
+    cells.push_back(cell);
+  }
+  /// Whether its cells make it about `size` bytes of work.
+  bool is_full(size_t size) const { return bytes.size() + cells.size() * sizeof(Cell) >= size; }
+
+  /// Keeps only the room.
+  void clear() {
+    bytes.recycle();
+    cells.clear();
+    *this = {.bytes = std::move(bytes), .cells = std::move(cells)};
+  }
+};
+
+/// Gives the shards of an input, or of a part of it, in order. For one thread at a time.
+class Feed {
+ public:
+  virtual ~Feed() = default;
+
+  /// Fills a cleared shard, and returns whether another follows.
+  virtual bool next(Shard& shard, Cutter* cutter) = 0;
+  /// Whether next() only says where the shard is, and so takes no time.
+  virtual bool is_instant() const { return false; }
+};
+
+using Feeds = std::vector<std::unique_ptr<Feed>>;
+
+}  // namespace tokmill

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string_view>
+
+#include "formats/base/json.hpp"
+#include "lib/dataset/spilled_array.hpp"
+#include "lib/io/publisher.hpp"
+
+namespace tokmill {
+
+/// PREFIX.errors.jsonl: a line for each record that was skipped or repaired.
+class ErrorLog {
+ public:
+  static constexpr std::string_view kSuffix = ".errors.jsonl";
+
+  explicit ErrorLog(Publisher& publisher)
+      : publisher_(publisher),
+        file_(publisher.open(kSuffix, Publisher::Role::kData)),
+        text_(file_, 0) {}
+
+  void add(const Json& entry) {
+    for (const char c : entry.dump() + '\n') text_.push_back(c);
+  }
+
+  Json save() { return text_.save().to_json(); }
+  void restore(const Json& state) { text_.restore(Checksum::from_json(state)); }
+
+  /// An empty log is not published, and takes an earlier run's away.
+  void finish() {
+    if (text_.size() == 0) return publisher_.retire(kSuffix);
+    text_.flush();
+    file_.truncate(text_.size());
+  }
+
+ private:
+  Publisher& publisher_;
+  OutputFile& file_;
+  SpilledArray<char> text_;
+};
+
+}  // namespace tokmill

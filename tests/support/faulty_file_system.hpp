@@ -1,0 +1,136 @@
+#pragma once
+
+#include <filesystem>
+#include <fstream>
+#include <functional>
+#include <map>
+#include <mutex>
+
+#include "formats/base/error.hpp"
+#include "lib/io/file.hpp"
+#include "lib/io/file_system.hpp"
+#include "tests/support/random.hpp"
+
+namespace tokmill::test {
+
+/// The real file system without its syncs, for one folder. It fails one operation, or as in a power
+/// cut all from that one on, and remembers what had been synced by then.
+class FaultyFileSystem final : public FileSystem {
+ public:
+  enum class Fault { kOnce, kPowerCut };
+
+  explicit FaultyFileSystem(int failing = INT32_MAX, Fault fault = Fault::kOnce)
+      : countdown_(failing), fault_(fault) {}
+
+  bool has_failed() const { return countdown_ < 0; }
+
+  /// Takes the folder's files as they are to be on disk.
+  void adopt(const std::string& folder) {
+    for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+      const std::string contents(view(read_file(entry.path())));
+      names_[entry.path()] = std::make_shared<Contents>(Contents{contents, contents});
+    }
+    synced_names_ = names_;
+  }
+
+  /// Rewrites the folder with what was synced, and a random part of the other changes.
+  void lose_unsynced(const std::string& folder, Random& random) {
+    for (const auto& change : unsynced_changes_) {
+      if (random.one_in(2)) change(synced_names_);
+    }
+    std::filesystem::remove_all(folder);
+    create_folder(folder);
+    for (const auto& [path, contents] : synced_names_) {
+      std::string kept = random.one_in(4) ? contents->written : contents->synced;
+      if (random.one_in(4)) kept.resize(contents->written.size());
+      std::ofstream(path, std::ios::binary) << kept;
+    }
+  }
+
+  std::unique_ptr<OutputFile> open(const std::string& path) override {
+    const auto lock = step();
+    auto file = real_file_system().open(path);
+    if (!names_.contains(path))
+      change([path, contents = std::make_shared<Contents>()](Names& names) {
+        names[path] = contents;
+      });
+    return std::make_unique<Wrapped>(*this, std::move(file), names_[path]);
+  }
+  void rename(const std::string& from, const std::string& to) override {
+    const auto lock = step();
+    real_file_system().rename(from, to);
+    change([from, to, contents = names_[from]](Names& names) {
+      names.erase(from);
+      names[to] = contents;
+    });
+  }
+  void remove(const std::string& path) override {
+    const auto lock = step();
+    real_file_system().remove(path);
+    change([path](Names& names) { names.erase(path); });
+  }
+  void sync_folder(const std::string& /*path*/) override {
+    const auto lock = step();
+    synced_names_ = names_;
+    unsynced_changes_.clear();
+  }
+
+ private:
+  struct Contents {
+    std::string written;
+    std::string synced;
+  };
+  using Names = std::map<std::string, std::shared_ptr<Contents>>;
+
+  struct Wrapped final : OutputFile {
+    Wrapped(FaultyFileSystem& system, std::unique_ptr<OutputFile> real,
+            std::shared_ptr<Contents> copy)
+        : owner(system), file(std::move(real)), contents(std::move(copy)) {}
+
+    void write_at(uint64_t offset, std::string_view bytes) override {
+      const auto lock = owner.step();
+      file->write_at(offset, bytes);
+      if (bytes.empty()) return;
+      contents->written.resize(std::max(contents->written.size(), offset + bytes.size()));
+      contents->written.replace(offset, bytes.size(), bytes);
+    }
+    void read_at(uint64_t offset, std::span<char> to) override {
+      const auto lock = owner.step();
+      file->read_at(offset, to);
+    }
+    void truncate(uint64_t size) override {
+      const auto lock = owner.step();
+      file->truncate(size);
+      contents->written.resize(size);
+    }
+    void sync() override {
+      const auto lock = owner.step();
+      contents->synced = contents->written;
+    }
+
+    FaultyFileSystem& owner;
+    std::unique_ptr<OutputFile> file;
+    std::shared_ptr<Contents> contents;
+  };
+
+  std::unique_lock<std::mutex> step() {
+    std::unique_lock lock(mutex_);
+    if (--countdown_ == -1 || (countdown_ < 0 && fault_ == Fault::kPowerCut))
+      throw IoError("no space left");
+    return lock;
+  }
+
+  void change(const std::function<void(Names&)>& apply) {
+    apply(names_);
+    unsynced_changes_.push_back(apply);
+  }
+
+  std::mutex mutex_;
+  int countdown_;
+  Fault fault_;
+  Names names_;
+  Names synced_names_;
+  std::vector<std::function<void(Names&)>> unsynced_changes_;
+};
+
+}  // namespace tokmill::test
