@@ -34,6 +34,7 @@ CLI::Option* add_option(CLI::App& app, const Option& option) {
   CLI::Option* added = app.add_option(option.names, set_each, option.help);
   added->type_name(positional ? "" : option.value_name)->required(option.required);
   if (option.takes_many) added->expected(-1)->allow_extra_args();
+  if (option.values > 1) added->type_size(option.values)->allow_extra_args(false);
   using Policy = CLI::MultiOptionPolicy;
   return added->multi_option_policy(option.repeats ? Policy::TakeAll : Policy::TakeLast);
 }

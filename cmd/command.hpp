@@ -22,6 +22,7 @@ struct Option {
   bool required = false;
   bool repeats = false;
   bool takes_many = false;  ///< Of the arguments that follow it.
+  int values = 1;           ///< How many it takes each time.
 };
 
 struct OptionGroup {
@@ -43,6 +44,9 @@ Command encode_command(Console& console);
 Command count_command();
 Command inspect_command();
 Command decode_command();
+Command vocab_command();
+Command phrases_command();
+Command train_command();
 Command fairseq_preprocess_command(Console& console);
 Command megatron_preprocess_command(Console& console);
 

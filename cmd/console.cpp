@@ -94,6 +94,11 @@ void Console::print(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) < text.size()) fail_output();
 }
 
+std::function<void(std::string_view)> Console::printer_for(const std::string& path) {
+  if (json_ && path == "-") throw UsageError("--json and an output of - cannot share the stdout");
+  return [this](std::string_view text) { print(text); };
+}
+
 void Console::flush() {
   progress_.clear();
   if (std::fflush(stdout) != 0) fail_output();

@@ -44,6 +44,8 @@ class Console {
   void print(std::string_view text);
   void print_json(const Json& result) { print(result.dump() + '\n'); }
   void flush();
+  /// For a job whose output `path` may be "-". Throws a UsageError if --json needs the stdout too.
+  std::function<void(std::string_view)> printer_for(const std::string& path);
 
  private:
   void log(int level, std::string_view message);

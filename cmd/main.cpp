@@ -36,6 +36,9 @@ int main(int argc, char** argv) {
                                      cmd::count_command(),
                                      cmd::inspect_command(),
                                      cmd::decode_command(),
+                                     cmd::vocab_command(),
+                                     cmd::phrases_command(),
+                                     cmd::train_command(),
                                      cmd::fairseq_preprocess_command(console),
                                      cmd::megatron_preprocess_command(console)};
     const cmd::Command* command = cmd::parse_arguments(commands, console.options(), argc, argv);

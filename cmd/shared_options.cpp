@@ -112,6 +112,15 @@ OptionGroup token_options(TokenOptions& options) {
               INT32_MAX)}};
 }
 
+OptionGroup memory_options(MemoryBudget& budget) {
+  return {
+      "Memory",
+      {size("--memory",
+            fmt::format("Use temporary files beyond this (default: {})", spell_size(budget.bytes)),
+            budget.bytes, uint64_t{1} << 50),
+       text("--temp-dir", "DIR", "Where those go (default: beside the output)", budget.folder)}};
+}
+
 Option tokenizer_option(std::string& name) {
   return text("-t,--tokenizer", "TOKENIZER",
               "A tokenizer file, a model folder, a hub name, or bytes", name);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cmd/command.hpp"
+#include "lib/io/memory_budget.hpp"
 #include "lib/pipeline/tokenize.hpp"
 
 namespace tokmill::cmd {
@@ -10,6 +11,9 @@ OptionGroup input_options(InputOptions& options);
 
 /// For every command that tokenizes it.
 OptionGroup token_options(TokenOptions& options);
+
+/// --memory and --temp-dir.
+OptionGroup memory_options(MemoryBudget& budget);
 
 Option tokenizer_option(std::string& name);
 Option pattern_option(std::string& pattern);

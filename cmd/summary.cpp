@@ -43,6 +43,18 @@ Json summarize(Console& console, const Json& counts, const Json& ends, bool did_
   return result;
 }
 
+void finish_learning(Console& console, const std::string& output, const CorpusCounts& counts,
+                     std::string_view line, Json result) {
+  console.info(fmt::format("{} written: {} from {} in {}", output == "-" ? "<stdout>" : output,
+                           line, byte_size(double(counts.bytes)), duration(console.seconds())));
+  counts.add_to(result);
+  warn_of_losses(console, result);
+  result.set("output", output);
+  result.set("errors", report_errors(console, output, result));
+  result.set("seconds", console.seconds());
+  if (console.wants_json()) console.print_json(result);
+}
+
 void warn_of_losses(Console& console, const Json& counts) {
   const auto count = [&](std::string_view key) { return counts[key].count_or(0); };
   if (const uint64_t n = count("empty_documents")) {

@@ -14,6 +14,11 @@ std::string describe_end_tokens(const Json& ends);
 Json summarize(Console& console, const Json& counts, const Json& ends, bool did_work = true,
                uint64_t resumed_bytes = 0);
 
+/// Ends a command that has read a corpus and written a text file: shows the `line` and the losses,
+/// and prints the `result` with the usual fields added.
+void finish_learning(Console& console, const std::string& output, const CorpusCounts& counts,
+                     std::string_view line, Json result);
+
 /// Warns of what was skipped, repaired or left out.
 void warn_of_losses(Console& console, const Json& counts);
 

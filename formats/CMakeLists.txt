@@ -9,5 +9,5 @@ tokmill_library(dataset_formats
 tokmill_library(tokenizer_formats
   SOURCES tokenizer/components.cpp tokenizer/merges.cpp tokenizer/sentencepiece.cpp
           tokenizer/spelling.cpp tokenizer/tiktoken.cpp tokenizer/tokenizer_json.cpp
-          tokenizer/vocabulary.cpp tokenizer/word_lists.cpp
-  USES tokmill_base)
+          tokenizer/trained_bpe.cpp tokenizer/vocabulary.cpp tokenizer/word_lists.cpp
+  USES tokmill_dataset_formats)

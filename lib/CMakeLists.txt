@@ -6,7 +6,8 @@ tokmill_library(io
   USES tokmill_base PkgConfig::codecs BZip2::BZip2 ${CMAKE_DL_LIBS})
 
 tokmill_library(unicode
-  SOURCES unicode/composition.cpp unicode/graphemes.cpp unicode/sets.cpp unicode/tables.cpp
+  SOURCES unicode/composition.cpp unicode/graphemes.cpp unicode/lowercase.cpp
+          unicode/sets.cpp unicode/tables.cpp
   USES tokmill_base)
 
 tokmill_library(match
@@ -54,14 +55,20 @@ tokmill_library(dataset
   USES tokmill_io tokmill_dataset_formats)
 
 tokmill_library(train
-  SOURCES train/word_table.cpp
-  USES tokmill_base Threads::Threads)
+  SOURCES train/bpe_trainer.cpp train/phrases.cpp train/runs.cpp train/word_counter.cpp
+          train/word_rules.cpp train/word_table.cpp
+  USES tokmill_io tokmill_unicode PkgConfig::regex Threads::Threads)
 
 tokmill_library(pipeline
-  SOURCES pipeline/checkpoints.cpp pipeline/corpus_job.cpp pipeline/encode.cpp pipeline/framer.cpp
+  SOURCES pipeline/checkpoints.cpp pipeline/corpus_job.cpp pipeline/counting.cpp
+          pipeline/encode.cpp pipeline/framer.cpp
           pipeline/ledger.cpp pipeline/outputs.cpp pipeline/position.cpp pipeline/symbols.cpp
           pipeline/token_batch.cpp pipeline/tokenize.cpp pipeline/tokenizer_source.cpp
   USES tokmill_corpus tokmill_dataset tokmill_tokenizer tokmill_train Threads::Threads)
+
+tokmill_library(learn
+  SOURCES learn/phrases.cpp learn/text_output.cpp learn/train.cpp learn/vocab.cpp
+  USES tokmill_pipeline)
 
 tokmill_library(compat
   SOURCES compat/fairseq.cpp compat/fairseq_alignments.cpp compat/fairseq_dictionary.cpp

@@ -24,7 +24,7 @@ add_executable(tokmill_tests EXCLUDE_FROM_ALL
   corpus/json_record_test.cpp crash/crash_test.cpp
   dataset/writer_test.cpp match/match_test.cpp models/bpe_test.cpp models/unigram_test.cpp
   pipeline/encode_test.cpp pretokenize/patterns_test.cpp tokenizer/encoder_test.cpp
-  train/word_table_test.cpp support/tokenizers.cpp)
+  train/bpe_trainer_test.cpp train/word_table_test.cpp support/tokenizers.cpp)
 add_dependencies(tokmill_tests kernel_check)
 # The tests' own code gains little from optimizing, and Catch2's macros make it slow.
 target_compile_options(tokmill_tests PRIVATE -O1)

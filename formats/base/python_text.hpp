@@ -35,7 +35,13 @@ void for_each_word(std::string_view text, Visit&& visit) {
   if (start < text.size()) visit(text.substr(start));
 }
 
-/// The same, faster, for a text that kPadding bytes follow.
+inline bool is_word(std::string_view text) {
+  bool is_whole = false;
+  for_each_word(text, [&](std::string_view word) { is_whole = word.size() == text.size(); });
+  return is_whole;
+}
+
+/// As for_each_word(), but faster, for a text that kPadding bytes follow.
 inline void append_words(std::string_view text, std::vector<std::string_view>& words) {
   const char* word = text.data();
   for (size_t at = 0; at < text.size(); at += 64) {

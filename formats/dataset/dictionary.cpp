@@ -25,6 +25,23 @@ constexpr std::string_view kOverwrite = " #fairseq:overwrite";
 
 }  // namespace
 
+std::optional<Dictionary::Line> Dictionary::Line::parse(std::string_view text) {
+  text = python::rstrip(text);
+  const bool overwrites = text.ends_with(kOverwrite);
+  if (overwrites) text.remove_suffix(kOverwrite.size());
+  const size_t space = text.rfind(' ');
+  const auto count = python::parse_int(text.substr(space + 1));
+  if (space == text.npos || !count) return std::nullopt;
+  return Line{text.substr(0, space), *count, overwrites};
+}
+
+void Dictionary::Line::append_to(std::string& text) const {
+  text.append(word)
+      .append(1, ' ')
+      .append(std::to_string(count))
+      .append(overwrites ? kOverwrite : "") += '\n';
+}
+
 Dictionary::Dictionary(std::span<const std::string_view> task_symbols)
     : entries{{"<s>", 1}, {"<pad>", 1}, {"</s>", 1}, {"<unk>", 1}},
       special_symbols(entries.size() + task_symbols.size()) {
@@ -41,20 +58,16 @@ void Dictionary::add_file(std::string_view text) {
   std::unordered_map<std::string_view, size_t> line_of;
   for (const Entry& special : specials) line_of[special.word] = 0;
   for_each_line(lines, [&](std::string_view line, size_t number) {
-    std::string_view fields = python::rstrip(line);
-    const bool overwrites = fields.ends_with(kOverwrite);
-    if (overwrites) fields.remove_suffix(kOverwrite.size());
-    const size_t space = fields.rfind(' ');
-    const auto count = python::parse_int(fields.substr(space + 1));
-    if (space == fields.npos || !count) throw_malformed(line, number);
-    const std::string_view word = fields.substr(0, space);
+    const auto parsed = Line::parse(line);
+    if (!parsed) throw_malformed(line, number);
+    const auto [word, count, overwrites] = *parsed;
     if (const auto [earlier, is_new] = line_of.emplace(word, number); !is_new && !overwrites) {
       throw Error(
           "line {} repeats {}, which is {}; remove it, or end it with{}", number, quote(word),
           earlier->second == 0 ? "a special symbol" : fmt::format("on line {}", earlier->second),
           kOverwrite);
     }
-    entries.push_back({std::string(word), *count});
+    entries.push_back({std::string(word), count});
   });
 }
 
@@ -68,12 +81,35 @@ void Dictionary::add(std::string_view word, int64_t count) {
   }
 }
 
+bool Dictionary::is_special(std::string_view word) const {
+  return std::any_of(entries.data(), entries.data() + special_symbols,
+                     [&](const Entry& special) { return special.word == word; });
+}
+
 std::string Dictionary::dump() const {
   std::string text;
   for (const Entry& entry : std::span(entries).subspan(special_symbols)) {
-    text.append(entry.word).append(" ").append(std::to_string(entry.count)) += '\n';
+    Line{entry.word, entry.count}.append_to(text);
   }
   return text;
+}
+
+bool looks_like_dictionary(std::string_view file) {
+  constexpr size_t kHeadSize = 1024;
+  std::string_view head = file.substr(0, file.find('\n', kHeadSize));
+  if (utf8::find_invalid(head) != head.npos) return false;
+  bool all_parse = true;
+  bool all_rise = true;
+  int64_t last = -1;
+  size_t lines = 0;
+  for_each_line(head, [&](std::string_view text, size_t number) {
+    const auto line = Dictionary::Line::parse(text);
+    all_parse &= line.has_value();
+    all_rise &= line && line->count > last;
+    last = line ? line->count : 0;
+    lines = number;
+  });
+  return all_parse && !(all_rise && (lines > 1 || last == 0));
 }
 
 }  // namespace tokmill

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -19,6 +20,17 @@ struct Dictionary {
     int64_t count;
   };
 
+  /// One line of a file.
+  struct Line {
+    std::string_view word;
+    int64_t count;
+    bool overwrites = false;  ///< It is marked as one that may repeat a word.
+
+    /// Of valid UTF-8. Nothing if it is no word, space and count.
+    static std::optional<Line> parse(std::string_view text);
+    void append_to(std::string& text) const;
+  };
+
   /// <s>, <pad>, </s> and <unk>, then the task's own.
   explicit Dictionary(std::span<const std::string_view> task_symbols);
 
@@ -27,10 +39,14 @@ struct Dictionary {
   /// Adds to a word's count, and adds the word if it is new. It takes linear time.
   void add(std::string_view word, int64_t count);
 
+  bool is_special(std::string_view word) const;
   std::string dump() const;
 
   std::vector<Entry> entries;  ///< Of a word that is there twice, the later entry counts.
   size_t special_symbols;
 };
+
+/// Whether a file starts as a dictionary does, and not as a tiktoken file, whose numbers rise.
+bool looks_like_dictionary(std::string_view file);
 
 }  // namespace tokmill

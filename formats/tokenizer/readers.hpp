@@ -21,6 +21,9 @@ TokenizerSpec read_vocab_and_merges(const Buffer<char>& vocab, std::string_view 
 /// BERT's vocab.txt. `config` is its tokenizer_config.json, or null.
 TokenizerSpec read_wordpiece_vocab(std::string_view file, const Json& config);
 
+/// A fairseq dictionary: its words, split and numbered as fairseq does.
+TokenizerSpec read_dictionary(std::string_view file);
+
 /// Lines of a base64 token and its rank. Without `pattern`, the file must be one that is known.
 TokenizerSpec read_tiktoken(std::string_view file, std::string_view pattern);
 bool looks_like_tiktoken(std::string_view file);

@@ -62,7 +62,7 @@ using Normalizer =
 
 // Pre-tokenizers.
 
-enum class CharClass { kWhitespace, kPunctuation, kNumeric, kWord };
+enum class CharClass { kWhitespace, kPunctuation, kNumeric, kWord, kPythonWhitespace };
 enum class Delimiters { kRemoved, kIsolated, kMergedWithPrevious, kMergedWithNext, kContiguous };
 struct Split {
   std::variant<Pattern, CharClass> matcher;
@@ -124,6 +124,7 @@ struct WordPiece {
 };
 struct WordLevel {
   std::string unknown;
+  TokenId unknown_id = kNoToken;  ///< If it is not that of `unknown` in the text.
 };
 /// Each byte is its own id.
 struct Bytes {};
@@ -195,7 +196,8 @@ struct TokenizerSpec {
   std::vector<spec::Decoder> decoders;
   /// The unknown token, if the reference shows the text that it stands for as its piece.
   TokenId spelled_unknown = kNoToken;
-  std::string eos_token;  ///< Empty if the file names none.
+  std::string eos_token;      ///< Empty if the file names none.
+  TokenId eos_id = kNoToken;  ///< If the same word in the text may have another.
 };
 
 }  // namespace tokmill

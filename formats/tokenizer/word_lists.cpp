@@ -1,6 +1,7 @@
 #include "formats/base/error.hpp"
 #include "formats/base/strings.hpp"
 #include "formats/base/utf8.hpp"
+#include "formats/dataset/dictionary.hpp"
 #include "formats/tokenizer/components.hpp"
 #include "formats/tokenizer/readers.hpp"
 #include "formats/tokenizer/spelling.hpp"
@@ -40,6 +41,24 @@ TokenizerSpec read_wordpiece_vocab(std::string_view file, const Json& config) {
                                    {"handle_chinese_chars", config["tokenize_chinese_chars"]}});
   add_pre_tokenizer(out, Json::Object{{"type", "BertPreTokenizer"}});
   add_decoder(out, Json::Object{{"type", "WordPiece"}});
+  return out;
+}
+
+TokenizerSpec read_dictionary(std::string_view file) {
+  Dictionary dictionary({});
+  dictionary.add_file(file);
+  const std::vector<Dictionary::Entry>& entries = dictionary.entries;
+  if (entries.size() >= kIdLimit)
+    throw Error("a dictionary may have {} words; make a smaller one with --max-size", kIdLimit - 5);
+  TokenizerSpec out;
+  out.vocabulary.reserve(entries.size());
+  for (size_t id = 0; id < entries.size(); ++id) out.vocabulary.add(entries[id].word, id);
+  out.pre_tokenizers = {
+      spec::Split{spec::CharClass::kPythonWhitespace, spec::Delimiters::kRemoved}};
+  out.model = spec::WordLevel{entries[Dictionary::kUnknown].word, Dictionary::kUnknown};
+  out.decoders = {spec::JoinWithSpaces{}};
+  out.eos_token = entries[Dictionary::kEos].word;
+  out.eos_id = Dictionary::kEos;
   return out;
 }
 

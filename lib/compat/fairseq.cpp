@@ -185,9 +185,12 @@ class Preprocessor {
     }
     RunOptions run = run_;
     if (!options_.dictionary_only && !is_raw()) run.on_warning = nullptr;  // The second pass warns.
-    return build_dictionary(count_symbols(symbols_, line_options(options_), inputs, run), task_,
-                            {side.threshold, side.most_words, options_.padding_factor},
-                            run.threads);
+    constexpr uint64_t kMemory = uint64_t{2} << 30;
+    WordCounter counter({kMemory, options_.folder}, run.threads);
+    count_corpus([&] { return symbols_.make_source(); }, {line_options(options_), inputs, run},
+                 counter);
+    return build_dictionary(counter, task_,
+                            {side.threshold, side.most_words, options_.padding_factor});
   }
 
   /// All that bears on a line's ids.

@@ -55,25 +55,15 @@ Dictionary load_dictionary(const std::string& path, const FairseqTask& task) {
   return dictionary;
 }
 
-Dictionary build_dictionary(const WordTable& counts, const FairseqTask& task,
-                            DictionaryLimits limits, unsigned threads) {
+Dictionary build_dictionary(WordCounter& counts, const FairseqTask& task, DictionaryLimits limits) {
   Dictionary dictionary({kTaskSymbols, task.symbols_when_built});
-  std::vector<WordTable::Entry> words = counts.entries();
-  std::erase_if(words, [&](const WordTable::Entry& word) {
-    const auto same = [&](const Dictionary::Entry& special) { return special.word == word.word; };
-    return int64_t(word.value) < limits.threshold ||
-           std::any_of(dictionary.entries.begin(), dictionary.entries.end(), same);
-  });
-  sort_by_count(words, threads);
-  if (limits.most_words > 0) {
-    words.resize(size_t(std::clamp<int64_t>(limits.most_words - std::ssize(dictionary.entries), 0,
-                                            std::ssize(words))));
-  }
-  dictionary.entries.reserve(dictionary.entries.size() + words.size() + 8);
-  for (size_t i = 0; i < words.size(); ++i) {
-    __builtin_prefetch(words[std::min(i + 16, words.size() - 1)].word.data());
-    dictionary.entries.push_back({std::string(words[i].word), int64_t(words[i].value)});
-  }
+  std::vector<Dictionary::Entry>& entries = dictionary.entries;
+  counts.drain(WordTable::Order::kByValue, uint64_t(std::max<int64_t>(limits.threshold, 1)),
+               [&](WordTable::Entry word) {
+                 if ((limits.most_words <= 0 || std::ssize(entries) < limits.most_words) &&
+                     !dictionary.is_special(word.word))
+                   entries.push_back({std::string(word.word), int64_t(word.value)});
+               });
   pad(dictionary, limits.padding_factor);
   return dictionary;
 }

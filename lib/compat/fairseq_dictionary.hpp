@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "formats/dataset/dictionary.hpp"
-#include "lib/train/word_table.hpp"
+#include "lib/train/word_counter.hpp"
 
 namespace tokmill {
 
@@ -28,8 +28,7 @@ struct DictionaryLimits {
   int64_t padding_factor;  ///< The size is padded to a multiple of it.
 };
 
-Dictionary build_dictionary(const WordTable& counts, const FairseqTask& task,
-                            DictionaryLimits limits, unsigned threads);
+Dictionary build_dictionary(WordCounter& counts, const FairseqTask& task, DictionaryLimits limits);
 
 /// Each word's id.
 WordTable index_of(const Dictionary& dictionary);

@@ -72,11 +72,11 @@ Header find_header(const InputOptions& options, CsvDialect dialect, std::string_
 Header settle_header(const InputOptions& options, InputFormat format, std::string_view head) {
   std::string delimiters = format == InputFormat::kTsv ? "\t,;|" : ",;\t|";
   if (options.delimiter) delimiters = *options.delimiter;
-  if (options.header_line == 0) delimiters.resize(1);
-  const auto rank = [](const Header& header) {
+  const auto rank = [&](const Header& header) {
     const bool fits = !header.columns.empty();
-    return std::tuple(fits, fits && header.width > 1, fits ? -int64_t(header.line) : 0,
-                      header.width);
+    return std::tuple(fits, fits && header.width > 1 && options.header_line != 0,
+                      fits ? -int64_t(header.line) : 0,
+                      fits && options.header_line == 0 ? 0 : header.width);
   };
   std::optional<Header> best;
   for (const char delimiter : delimiters) {
@@ -90,8 +90,8 @@ Header settle_header(const InputOptions& options, InputFormat format, std::strin
   if (best->names.empty()) throw Error("no header was found; give its line with --header-line");
   for (const std::string& key : options.keys) {
     if (find_column(best->names, key)) continue;
-    throw Error("{}, or see --delimiter, and --header-line 0 for a file without a header",
-                describe_missing_column(best->names, key));
+    throw Error("{}, or see --delimiter{}", describe_missing_column(best->names, key),
+                options.header_line ? "" : ", and --header-line 0 for a file without a header");
   }
   if (best->may_be_data && !options.header_line) {
     throw Error(
@@ -99,6 +99,9 @@ Header settle_header(const InputOptions& options, InputFormat format, std::strin
         "that with --key, or pass --header-line {0}",
         best->line + 1, quote(options.keys[0]));
   }
+  best->dialect.skips_spaces =
+      best->width > 1 && std::all_of(&best->names[1], best->names.data() + best->width,
+                                     [](const std::string& name) { return name.starts_with(' '); });
   return std::move(*best);
 }
 
@@ -156,23 +159,47 @@ class CsvFeed final : public Feed {
     }
     if (!row_.is_held) return add_fault(describe_too_large(options_));
     if (row_.is_blank()) return true;
-    const size_t needed = std::max(
-        header_.width, *std::max_element(header_.columns.begin(), header_.columns.end()) + 1);
-    if (row_.width > header_.names.size() || (row_.fields.size() < needed && row_.width > 0)) {
-      if (row_.fields.size() == 1 &&
-          trim(window_.between(row_.fields[0].begin, row_.fields[0].end)).empty())
-        return true;
-      return add_fault(fmt::format(
-          "the row has {} fields, not {}; a field with {} or a line break needs quotes around it",
-          std::max(row_.width, row_.fields.size()), header_.names.size(),
-          quote({&header_.dialect.delimiter, 1})));
+    if (row_.width > header_.width || (row_.fields.size() < header_.width && row_.width > 0))
+      return (row_.width == 1 && trim(field(0)).empty()) || add_fault(describe_misfit());
+    if (repeats_header()) {
+      shard.doubts.push_back({line, "the header comes again, and is passed over"});
+      return true;
     }
+    if (row_.lines > 1 && header_.dialect.delimiter == '\t' &&
+        field(header_.columns[0]).find('\t') != std::string_view::npos)
+      shard.doubts.push_back(
+          {line,
+           "a quote joins lines that look like rows; if quotes are just text, pass --no-quotes"});
     for (size_t i = 0; i < header_.columns.size(); ++i) {
-      const auto [begin, end, quoted] = row_.fields[row_.width > 0 ? header_.columns[i] : 0];
+      const size_t column = header_.columns[i];
+      const bool quoted = row_.width > 0 && row_.fields[column].quoted;
       shard.add_cell({quoted ? Cell::Kind::kQuoted : Cell::Kind::kText, uint8_t(i), false, line},
-                     window_.between(begin, end));
+                     field(column));
     }
     return true;
+  }
+
+  std::string_view field(size_t column) const {
+    return column < row_.fields.size()
+               ? window_.between(row_.fields[column].begin, row_.fields[column].end)
+               : "";
+  }
+
+  /// As files that were joined have it. With one column it could as well be data.
+  bool repeats_header() const {
+    size_t same = 0;
+    while (same < header_.width && trim(field(same)) == trim(header_.names[same])) ++same;
+    return same == header_.width && same > 1 && options_.header_line != 0;
+  }
+
+  std::string describe_misfit() const {
+    const bool too_many = row_.width > header_.width;
+    return fmt::format("the row has {} field{}, not {}; {}{}",
+                       too_many ? row_.width : row_.fields.size(),
+                       row_.fields.size() == 1 ? "" : "s", header_.width,
+                       too_many ? "a field that holds the delimiter needs quotes around it"
+                                : "it is cut short, or a field with a line break lacks its quotes",
+                       header_.width == 1 ? ", or take whole lines with --input-format text" : "");
   }
 
   const InputOptions& options_;

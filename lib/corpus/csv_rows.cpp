@@ -15,6 +15,7 @@ bool CsvRow::read(Window& window, CsvDialect dialect, uint64_t offset) {
   has_bad_quote = false;
   if (window.at(end) == Window::kEnd) return false;
   for (size_t count = 1;; ++count, ++end) {
+    if (dialect.skips_spaces && count > 1 && window.at(end) == ' ') ++end;
     Field field{end, end, dialect.has_quotes && window.at(end) == '"'};
     if (field.quoted) {
       const uint32_t lines_before = lines;

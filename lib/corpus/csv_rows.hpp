@@ -10,6 +10,7 @@ namespace tokmill {
 struct CsvDialect {
   char delimiter = ',';
   bool has_quotes = true;
+  bool skips_spaces = false;  ///< One after each delimiter.
 };
 
 /// One row as Python's csv module reads it in its strict mode: a quote matters only at the start of

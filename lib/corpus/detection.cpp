@@ -90,7 +90,9 @@ std::string_view foreign_kind(const InputOptions& options, std::string_view head
 bool is_no_jsonl(std::string_view head, bool is_named_json) {
   head = trim(head);
   if (head.starts_with('[')) return is_named_json || opens_object(head.substr(1));
-  return opens_object(head) && trim(head.substr(0, head.find('\n'))) == "{";
+  const std::string_view line = trim(head.substr(0, head.find('\n')));
+  return opens_object(head) &&
+         (line == "{" || (is_named_json && line.size() < head.size() && line.ends_with(',')));
 }
 
 }  // namespace
@@ -117,6 +119,12 @@ void assign_roles(const InputOptions& options, std::span<Input> inputs) {
   }
 }
 
+bool is_named_compressed(const Input& input) {
+  return std::any_of(std::begin(kCompressed), std::end(kCompressed), [&](const auto& kind) {
+    return ascii_lower(input.path).ends_with(kind.first);
+  });
+}
+
 void check_not_stub(const Input& input, std::string_view head) {
   constexpr size_t kShorterThanAny = 9;
   if (!input.status.is_regular || input.status.size > kShorterThanAny || is_compressed(head))
@@ -133,6 +141,9 @@ void check_not_stub(const Input& input, std::string_view head) {
 
 InputFormat detect_format(const InputOptions& options, const Input& input, std::string_view head) {
   if (options.format != InputFormat::kAuto) return options.format;
+  if (head.starts_with("version https://git-lfs") &&
+      format_by_name(options, input.path) > InputFormat::kText)
+    throw Error("{}: this is a Git LFS pointer, not the data; run: git lfs pull", input.name());
   if (head.starts_with("PAR1\x15")) return InputFormat::kParquet;
   if (head.starts_with(utf8::kByteOrderMark)) head.remove_prefix(utf8::kByteOrderMark.size());
   const InputFormat named = format_by_name(options, input.path);

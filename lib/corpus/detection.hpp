@@ -11,6 +11,8 @@ namespace tokmill {
 /// Marks the files that seem to be about a corpus, such as its README, and not part of it.
 void assign_roles(const InputOptions& options, std::span<Input> inputs);
 
+bool is_named_compressed(const Input& input);
+
 /// Throws an Error for a compressed file that ends within its magic bytes, as a failed download
 /// does.
 void check_not_stub(const Input& input, std::string_view head);

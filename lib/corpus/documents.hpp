@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -77,6 +78,16 @@ struct DocumentBatch {
   void add_broken(uint32_t line, std::string cause) {
     faults.push_back({parts.size(), line, std::move(cause)});
     parts.push_back({.line = line, .broken = true});
+  }
+
+  /// The fault is so many lines into the part.
+  void break_part(size_t index, std::string cause, uint32_t lines_in = 0) {
+    TextPart& part = parts[index];
+    const auto later = std::partition_point(
+        faults.begin(), faults.end(), [&](const Fault& fault) { return fault.part <= index; });
+    faults.insert(later, {index, part.line + lines_in, std::move(cause)});
+    part.text = {};
+    part.broken = true;
   }
 };
 

@@ -70,6 +70,9 @@ OpenedInput open_feeds(const InputOptions& options, const Input& input, uint64_t
     opened.feeds.push_back(with_place(
         input.name(), [&] { return feed_of(options, opened.format, std::move(stream), offset); }));
   }
+  if (seeks && opened.format == InputFormat::kText && is_named_compressed(input))
+    opened.doubts.push_back(
+        {std::nullopt, "read as plain text, as it is not compressed; did its download fail?"});
   if (input.role == Input::Role::kSuspect && opened.format == InputFormat::kText) {
     opened.doubts.push_back(
         {std::nullopt,

@@ -106,12 +106,25 @@ class JsonFeed final : public Feed {
     return true;
   }
 
+  /// A quote that no JSON could have as a string's end is taken to lack its backslash, so that it
+  /// spoils only its own record. False if the string runs into the next record, or to the end.
   bool skip_string() {
-    while (true) {
+    for (bool has_line_feed = false;;) {
       at_ = window_.find(at_, [](Bytes16 b) { return (b == '"') | (b == '\\') | (b == '\n'); });
+      const int before = window_.at(at_ - 1);
       const int byte = window_.at(at_++);
-      if (byte == '"' || byte == Window::kEnd) return byte == '"';
-      line_ += (byte == '\\' ? window_.at(at_++) : byte) == '\n';
+      if (byte == Window::kEnd) return false;
+      if (byte != '"') {
+        has_line_feed |= byte == '\n';
+        line_ += (byte == '\\' ? window_.at(at_++) : byte) == '\n';
+        continue;
+      }
+      while (window_.at(at_) == ' ' || window_.at(at_) == '\t') ++at_;
+      const int next = window_.at(at_);
+      if (next == Window::kEnd ||
+          std::string_view(",:]}\r\n").find(char(next)) != std::string_view::npos)
+        return true;
+      if (has_line_feed || before == '{') return false;
     }
   }
 

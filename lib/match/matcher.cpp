@@ -28,7 +28,7 @@ class LiteralMatcher final : public Matcher {
 
 class ClassMatcher final : public Matcher {
  public:
-  explicit ClassMatcher(std::string_view name) : members_(unicode::ranges(name)) {}
+  explicit ClassMatcher(const unicode::Ranges& members) : members_(members) {}
 
   std::optional<Span> find(std::string_view text, uint32_t from) const override {
     while (from < text.size()) {
@@ -55,8 +55,11 @@ std::unique_ptr<Matcher> make_matcher(const spec::Pattern& pattern) {
 }
 
 std::unique_ptr<Matcher> make_matcher(spec::CharClass characters) {
-  constexpr std::string_view kTableNames[] = {"\\s", "punctuation", "numeric", "word"};
-  return std::make_unique<ClassMatcher>(kTableNames[size_t(characters)]);
+  constexpr std::string_view kTableNames[] = {"\\s", "punctuation", "numeric", "word", "\\s"};
+  unicode::Ranges members = unicode::ranges(kTableNames[size_t(characters)]);
+  if (characters == spec::CharClass::kPythonWhitespace)
+    members = unicode::unite(std::move(members), {{0x1C, 0x1F}});
+  return std::make_unique<ClassMatcher>(members);
 }
 
 }  // namespace tokmill

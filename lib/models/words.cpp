@@ -59,17 +59,18 @@ class WordPiece final : public Model {
 
 class WordLevel final : public Model {
  public:
-  WordLevel(std::string unknown, const Vocabulary& vocabulary)
-      : unknown_(std::move(unknown)), vocabulary_(vocabulary) {}
+  WordLevel(spec::WordLevel settings, const Vocabulary& vocabulary)
+      : settings_(std::move(settings)), vocabulary_(vocabulary) {}
 
   void encode(std::string_view piece, Tokens out, ModelScratch& /*scratch*/) const override {
-    const TokenId id = vocabulary_.find(piece);
-    if (id == kNoToken) return add_unknown(vocabulary_, unknown_, piece, out);
+    TokenId id = vocabulary_.find(piece);
+    if (id == kNoToken) id = settings_.unknown_id;
+    if (id == kNoToken) return add_unknown(vocabulary_, settings_.unknown, piece, out);
     out.add(id, {0, uint32_t(piece.size())});
   }
 
  private:
-  std::string unknown_;
+  spec::WordLevel settings_;
   const Vocabulary& vocabulary_;
 };
 
@@ -81,7 +82,7 @@ std::unique_ptr<Model> make_wordpiece(const spec::WordPiece& wordpiece,
 }
 
 std::unique_ptr<Model> make_word_level(const spec::WordLevel& words, const Vocabulary& vocabulary) {
-  return std::make_unique<WordLevel>(words.unknown, vocabulary);
+  return std::make_unique<WordLevel>(words, vocabulary);
 }
 
 }  // namespace tokmill

@@ -5,8 +5,8 @@
 #include "formats/base/utf8.hpp"
 #include "formats/tokenizer/spelling.hpp"
 #include "lib/normalize/steps.hpp"
+#include "lib/unicode/lowercase.hpp"
 #include "lib/unicode/sets.hpp"
-#include "lib/unicode/tables.hpp"
 
 namespace tokmill {
 namespace {
@@ -61,10 +61,10 @@ std::unique_ptr<NormalizerStep> drop_or_blank(const Ranges& dropped, const Range
 }
 
 std::unique_ptr<NormalizerStep> lowercase() {
-  static const unicode::Mapping kLowercase(unicode::tables::lowercase());
-  return std::make_unique<CharMapStep>(kLowercase.keys(), [](char32_t c) {
+  return std::make_unique<CharMapStep>(unicode::lowercase_mapping().keys(), [](char32_t c) {
     std::string lower;
-    for (const char32_t part : kLowercase.find(c)) lower += utf8::Encoded(part).view();
+    for (const char32_t part : unicode::lowercase_mapping().find(c))
+      lower += utf8::Encoded(part).view();
     return lower;
   });
 }

@@ -86,6 +86,7 @@ class Table final : public ParquetTable {
   std::string foreign_type(size_t column) const override {
     const parquet::ColumnDescriptor& found = *schema().Column(int(column));
     if (found.max_repetition_level() > 1) return "lists of lists";
+    if (found.logical_type()->is_null()) return "only nulls";
     if (found.logical_type()->is_decimal()) return "decimals";
     const bool is_text = found.physical_type() == parquet::Type::BYTE_ARRAY;
     return is_text ? "" : parquet::TypeToString(found.physical_type());

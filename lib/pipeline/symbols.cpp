@@ -1,31 +1,21 @@
 #include "lib/pipeline/symbols.hpp"
 
-#include <list>
-#include <mutex>
-
 #include "formats/base/python_text.hpp"
 
 namespace tokmill {
 namespace {
 
-class Counter final : public CorpusWorker {
+class SymbolSource final : public WordSource {
  public:
-  Counter(const Symbols& symbols, WordTable& table) : reader_(symbols), table_(table) {}
+  explicit SymbolSource(const Symbols& symbols) : reader_(symbols) {}
 
-  Cutter* cutter() override { return nullptr; }
-  void process(DocumentBatch& batch, BatchResult& /*result*/) override {
+  void count(DocumentBatch& batch, WordCounter::Tally& tally) override {
     reader_.read(batch);
-    table_.count(reader_.words);
+    tally.count(reader_.words);
   }
 
  private:
   Symbols::Reader reader_;
-  WordTable& table_;
-};
-
-/// Sums do not depend on order.
-struct NoResult final : BatchResult {
-  void commit(const DocumentBatch& /*batch*/) override {}
 };
 
 }  // namespace
@@ -39,9 +29,8 @@ Symbols::Symbols(const Tokenizer& tokenizer, Spelling spelling)
   }
   spelled_unknown_ = tokenizer.spelled_unknown();
   for (TokenId id = 0; id < by_id_.size(); ++id) {
-    python::for_each_word(tokenizer.token(id), [&](std::string_view word) {
-      if (word == tokenizer.token(id) && id != spelled_unknown_) by_id_[id] = word;
-    });
+    if (python::is_word(tokenizer.token(id)) && id != spelled_unknown_)
+      by_id_[id] = tokenizer.token(id);
   }
 }
 
@@ -90,17 +79,9 @@ void Symbols::Reader::add_tokens(std::string_view text, std::span<const TokenId>
   }
 }
 
-WordTable count_symbols(const Symbols& symbols, const InputOptions& options,
-                        std::span<const Input> inputs, const RunOptions& run) {
-  std::list<WordTable> tables;
-  std::mutex mutex;
-  const auto make_worker = [&] {
-    const std::lock_guard lock(mutex);
-    return std::make_unique<Counter>(symbols, tables.emplace_back());
-  };
-  run_corpus_job({make_worker, std::make_unique<NoResult>}, options, inputs, run);
-  for (; tables.size() > 1; tables.pop_back()) tables.front().add(tables.back());
-  return std::move(tables.front());
+std::unique_ptr<WordSource> Symbols::make_source() const {
+  if (tokenizer_ == nullptr) return plain_words();
+  return std::make_unique<SymbolSource>(*this);
 }
 
 }  // namespace tokmill

@@ -5,9 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "lib/pipeline/corpus_job.hpp"
+#include "lib/pipeline/counting.hpp"
 #include "lib/pipeline/token_batch.hpp"
-#include "lib/train/word_table.hpp"
 
 namespace tokmill {
 
@@ -20,6 +19,8 @@ class Symbols {
   Symbols() = default;
   /// The text is stripped, gets no template, and has its special tokens taken as text.
   Symbols(const Tokenizer& tokenizer, Spelling spelling);
+
+  std::unique_ptr<WordSource> make_source() const;
 
   /// Finds the symbols of batches. For one thread.
   class Reader {
@@ -50,9 +51,5 @@ class Symbols {
   std::vector<std::string> numerals_;
   std::vector<std::string_view> by_id_;  // Empty for a piece that is not exactly one word.
 };
-
-/// How often each symbol occurs in the inputs.
-WordTable count_symbols(const Symbols& symbols, const InputOptions& options,
-                        std::span<const Input> inputs, const RunOptions& run);
 
 }  // namespace tokmill

@@ -7,15 +7,6 @@
 namespace tokmill {
 namespace {
 
-void break_part(DocumentBatch& batch, size_t index, const Error& error, uint32_t lines_in = 0) {
-  TextPart& part = batch.parts[index];
-  const auto later = std::partition_point(batch.faults.begin(), batch.faults.end(),
-                                          [&](const Fault& fault) { return fault.part <= index; });
-  batch.faults.insert(later, {index, part.line + lines_in, error.what()});
-  part.text = {};
-  part.broken = true;
-}
-
 class TextByText final : public IdSource {
  public:
   explicit TextByText(std::function<void(std::string_view, Buffer<TokenId>&)> encode)
@@ -27,7 +18,7 @@ class TextByText final : public IdSource {
       try {
         if (!batch.parts[i].broken && !batch.parts[i].absent) encode_(batch.parts[i].text, out.ids);
       } catch (const Error& error) {
-        break_part(batch, i, error);
+        batch.break_part(i, error.what());
       }
       out.ends.push_back(out.ids.size());
     }
@@ -106,8 +97,9 @@ void BatchEncoder::encode(DocumentBatch& batch, TokenBatch& out) {
       try {
         encode_all({&batch.parts[i], 1}, out);
       } catch (const Error& error) {
-        break_part(batch, i, error,
-                   batch.format == InputFormat::kText ? sound_lines(batch.parts[i].text, out) : 0);
+        batch.break_part(
+            i, error.what(),
+            batch.format == InputFormat::kText ? sound_lines(batch.parts[i].text, out) : 0);
       }
     }
   }

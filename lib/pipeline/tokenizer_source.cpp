@@ -5,6 +5,7 @@
 #include "formats/base/bytes.hpp"
 #include "formats/base/error.hpp"
 #include "formats/base/strings.hpp"
+#include "formats/dataset/dictionary.hpp"
 #include "formats/tokenizer/readers.hpp"
 #include "lib/io/file.hpp"
 
@@ -51,11 +52,11 @@ TokenizerSource::TokenizerSource(const std::string& name, const std::string& pat
     tokenizer_ = std::make_unique<Tokenizer>(bytes_tokenizer(), kernel);
     return;
   }
-  const std::string path = find_main_file();
-  TokenizerSpec spec = read_spec(path);
+  path_ = find_main_file();
+  TokenizerSpec spec = read_spec(path_);
   if (adjust) adjust(spec, read_config());
   tokenizer_ =
-      with_place(path, [&] { return std::make_unique<Tokenizer>(std::move(spec), kernel); });
+      with_place(path_, [&] { return std::make_unique<Tokenizer>(std::move(spec), kernel); });
 }
 
 std::string TokenizerSource::find_main_file() {
@@ -125,6 +126,8 @@ TokenizerSpec TokenizerSource::read_spec(const std::string& path) {
       throw Error("this is a Git LFS pointer, not the tokenizer; run: git lfs pull");
     }
     if (looks_like_sentencepiece(file)) return own_pattern(read_sentencepiece(file));
+    if (!path.ends_with(".tiktoken") && looks_like_dictionary(file))
+      return own_pattern(read_dictionary(file));
     if (looks_like_tiktoken(file)) return read_tiktoken(file, pattern_);
     if (path.ends_with(".txt") && !file.starts_with("#version")) {
       const Json config = read_config();
@@ -133,7 +136,8 @@ TokenizerSpec TokenizerSource::read_spec(const std::string& path) {
     }
     if (!path.ends_with(".json") && file.substr(0, 16).find('{') == file.npos) {
       throw Error(
-          "not a tokenizer.json, SentencePiece model, tiktoken file, vocab.json or vocab.txt");
+          "not a tokenizer.json, SentencePiece model, tiktoken file, vocab.json, vocab.txt or list "
+          "of word counts");
     }
     if (auto spec = read_tokenizer_json(bytes)) return own_pattern(std::move(*spec));
     const std::string own =

@@ -26,6 +26,8 @@ class TokenizerSource {
 
   /// A name that finds it again from any folder.
   const std::string& name() const { return name_; }
+  /// Of the main file. Empty for `bytes`.
+  const std::string& path() const { return path_; }
   /// A hash of everything that was read.
   std::string fingerprint() const;
   /// For a manifest.
@@ -42,6 +44,7 @@ class TokenizerSource {
   TokenizerSpec read_spec(const std::string& path);
 
   std::string name_;
+  std::string path_;
   std::string pattern_;
   std::string folder_;
   std::optional<HubModel> hub_;

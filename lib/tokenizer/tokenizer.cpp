@@ -23,6 +23,7 @@ Tokenizer::Tokenizer(TokenizerSpec spec, const Kernel& kernel)
     : vocabulary_(std::move(spec.vocabulary)),
       spelled_unknown_(spec.spelled_unknown),
       eos_token_(std::move(spec.eos_token)),
+      eos_id_(spec.eos_id),
       template_(std::move(spec.sequence_template)),
       raw_bytes_(skips_alphabet(spec, vocabulary_)),
       offsets_can_lag_(
@@ -66,6 +67,7 @@ void Tokenizer::add_tokens(std::vector<spec::AddedToken> tokens) {
 }
 
 TokenId Tokenizer::find(std::string_view token) const {
+  if (eos_id_ != kNoToken && token == eos_token_) return eos_id_;
   const TokenId id = added_.find(token);
   return id != kNoToken ? id : vocabulary_.find(token);
 }

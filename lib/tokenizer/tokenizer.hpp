@@ -73,6 +73,7 @@ class Tokenizer {
   std::vector<std::string> special_tokens_;
   TokenId spelled_unknown_;
   std::string eos_token_;
+  TokenId eos_id_;
   spec::Template template_;
   bool raw_bytes_;
   bool offsets_can_lag_;

@@ -1,29 +1,18 @@
 #include "lib/train/word_table.hpp"
 
 #include <algorithm>
-#include <thread>
+#include <atomic>
 
 #include "formats/base/bytes.hpp"
+#include "formats/base/error.hpp"
 
 namespace tokmill {
-namespace {
-
-template <typename T, typename Less>
-void sort_in_parallel(std::span<T> values, unsigned threads, Less less) {
-  if (threads < 2 || values.size() < 4096) return std::sort(values.begin(), values.end(), less);
-  const size_t half = values.size() / 2;
-  std::nth_element(values.begin(), values.begin() + ptrdiff_t(half), values.end(), less);
-  const std::jthread other([=] { sort_in_parallel(values.first(half), threads / 2, less); });
-  sort_in_parallel(values.subspan(half), threads - threads / 2, less);
-}
-
-}  // namespace
 
 inline WordTable::Key WordTable::key_of(std::string_view word) {
   const size_t size = word.size();
   const char* at = word.data();
   if (size > sizeof(Key::bytes)) [[unlikely]]
-    return {uint32_t(hash_bytes(word)), uint32_t(size + 1), {}};
+    return {uint32_t(hash_bytes(word)), uint32_t(size + 1), {load<uint64_t>(at), 0}};
   // Loads that overlap, so as not to read past the word.
   uint64_t low = 0;
   uint64_t high = 0;
@@ -38,13 +27,6 @@ inline WordTable::Key WordTable::key_of(std::string_view word) {
   const uint64_t mixed = (low * 0x9E3779B97F4A7C15 ^ high * 0xD6E8FEB86659FD93) + size;
   return {
       uint32_t((mixed ^ mixed >> 32) * 0x9E3779B97F4A7C15 >> 32), uint32_t(size + 1), {low, high}};
-}
-
-std::string_view WordTable::word_of(const Key& key) const {
-  const size_t size = key.size_plus_one - 1;
-  return {size <= sizeof key.bytes ? reinterpret_cast<const char*>(key.bytes)
-                                   : &long_words_[key.bytes[0]],
-          size};
 }
 
 inline size_t WordTable::slot_of(std::string_view word, const Key& key) const {
@@ -67,7 +49,7 @@ inline uint64_t& WordTable::value_of(std::string_view word, const Key& key) {
   ++size_;
   slot.key = key;
   if (word.size() > sizeof key.bytes) {
-    slot.key.bytes[0] = long_words_.size();
+    slot.key.bytes[1] = long_words_.size();
     long_words_.append(word);
   }
   return slot.value;
@@ -102,13 +84,13 @@ void WordTable::count(std::span<const std::string_view> words) {
       [&](size_t i, const Key& key) { ++value_of(words[i], key); });
 }
 
-void WordTable::add(const WordTable& other) {
-  // Words come in the order of their slots, and would pile up in a table that is still small.
-  while (slots_.size() < other.slots_.size() || (size_ + other.size_) * 10 > slots_.size() * 9)
-    grow();
-  for (const Slot& slot : other.slots_) {
-    if (slot.key.size_plus_one != 0) value_of(other.word_of(slot.key), slot.key) += slot.value;
-  }
+void WordTable::add(std::span<const Entry> entries) {
+  visit_prefetched(
+      entries.size(), [&](size_t i) { return entries[i].word; },
+      [&](size_t i, const Key& key) {
+        uint64_t& value = value_of(entries[i].word, key);
+        value = checked_sum(value, entries[i].value);
+      });
 }
 
 void WordTable::assign(std::span<const Entry> entries) {
@@ -128,34 +110,58 @@ void WordTable::find(std::span<const std::string_view> words, uint32_t missing,
       });
 }
 
-std::vector<WordTable::Entry> WordTable::entries() const {
-  std::vector<Entry> all;
-  all.reserve(size_);
-  for (const Slot& slot : slots_) {
-    if (slot.key.size_plus_one != 0) all.push_back({word_of(slot.key), slot.value});
-  }
-  return all;
+std::optional<uint64_t> WordTable::find(std::string_view word) const {
+  const Slot& slot = slots_[slot_of(word, key_of(word))];
+  return slot.key.size_plus_one != 0 ? std::optional(slot.value) : std::nullopt;
 }
 
-void sort_by_count(std::vector<WordTable::Entry>& entries, unsigned threads) {
-  // Most words share a count, and their first bytes settle the order without a trip to memory.
-  struct Keyed {
-    uint64_t front;
-    WordTable::Entry entry;
-  };
-  std::vector<Keyed> keyed;
-  keyed.reserve(entries.size());
-  for (const WordTable::Entry& entry : entries) {
-    char front[8] = {};
-    entry.word.copy(front, sizeof front);
-    keyed.push_back({__builtin_bswap64(load<uint64_t>(front)), entry});
+uint64_t WordTable::memory_with(size_t words, size_t bytes) const {
+  size_t slots = slots_.size();
+  while ((size_ + words) * 3 > slots * 2) slots *= 2;
+  if (slots > slots_.size()) slots += slots / 2;  // Growing takes the old slots and the new.
+  return slots * sizeof(Slot) + long_words_.size() + bytes;
+}
+
+void WordTable::clear() {
+  std::fill(slots_.begin(), slots_.end(), Slot{});
+  size_ = 0;
+  long_words_.recycle();
+}
+
+void WordTable::give_shared_words(std::span<WordTable* const> others) {
+  // Slots come in the order of their hashes, so this reads the other tables in order too.
+  for (Slot& slot : slots_) {
+    if (slot.key.size_plus_one == 0) continue;
+    for (WordTable* other : others) {
+      Slot& same = other->slots_[other->slot_of(word_of(slot.key), slot.key)];
+      if (same.key.size_plus_one == 0) continue;
+      const uint64_t value = std::exchange(slot.value, 0);
+      checked_sum(std::atomic_ref(same.value).fetch_add(value, std::memory_order_relaxed), value);
+      break;
+    }
   }
-  sort_in_parallel(std::span(keyed), threads, [](const Keyed& a, const Keyed& b) {
-    if (a.entry.value != b.entry.value) return a.entry.value > b.entry.value;
-    return a.front != b.front ? a.front < b.front : a.entry.word < b.entry.word;
-  });
-  std::transform(keyed.begin(), keyed.end(), entries.begin(),
-                 [](const Keyed& k) { return k.entry; });
+}
+
+size_t WordTable::line_up(Order order, uint64_t least) {
+  Slot* end = std::remove_if(slots_.begin(), slots_.end(),
+                             [&](const Slot& slot) { return slot.value < least; });
+  // The first bytes mostly settle the order, without a trip to memory.
+  const auto by_bytes = [&](const Slot& a, const Slot& b) {
+    if (a.key.bytes[0] == b.key.bytes[0]) return word_of(a.key) < word_of(b.key);
+    return __builtin_bswap64(a.key.bytes[0]) < __builtin_bswap64(b.key.bytes[0]);
+  };
+  if (order == Order::kByBytes) std::sort(slots_.begin(), end, by_bytes);
+  if (order == Order::kByValue) {
+    std::sort(slots_.begin(), end, [&](const Slot& a, const Slot& b) {
+      return a.value != b.value ? a.value > b.value : by_bytes(a, b);
+    });
+  }
+  return size_t(end - slots_.begin());
+}
+
+uint64_t checked_sum(uint64_t a, uint64_t b) {
+  if (a > 0 && (a > INT64_MAX || b > INT64_MAX - a)) throw Error("a count passes {}", INT64_MAX);
+  return a + b;
 }
 
 }  // namespace tokmill

@@ -1,4 +1,4 @@
-#include "lib/train/word_table.hpp"
+#include "lib/train/word_counter.hpp"
 
 #include <map>
 
@@ -8,34 +8,39 @@
 
 using namespace tokmill;
 
-TEST_CASE("counts that are summed from several tables and sorted equal a map's", "[train]") {
+TEST_CASE("counts from several tallies equal a map's, however often they spill", "[train]") {
+  using Counts = std::vector<std::pair<std::string, uint64_t>>;
+  using Order = WordTable::Order;
   test::Random random(11);
-  std::map<std::string, uint64_t> counts;
-  WordTable total;
-  for (const size_t size : {10, 30000, 0, 5000}) {
-    std::vector<std::string> words(size);
-    for (std::string& word : words)
-      ++counts[word = random.mix(test::kAwkwardFragments, 6) + std::string(random.below(2), '\0')];
-    WordTable table;
-    table.count(std::vector<std::string_view>(words.begin(), words.end()));
-    total.add(table);
+  for (int round = 0; round < 9; ++round) {
+    const auto order = Order(round % 3);
+    const uint64_t least = 1 + random.below(2);
+    WordCounter counter({uint64_t{1} << (round / 3 * 9 + 10), temporary_folder()}, 4);
+    std::map<std::string, uint64_t> counts;
+    for (const size_t batches : {1, 300, 0, 50}) {
+      WordCounter::Tally& tally = counter.add_tally();
+      for (size_t i = 0; i < batches; ++i) {
+        std::vector<std::string> words(random.below(200));
+        for (std::string& word : words)
+          ++counts[word =
+                       random.mix(test::kAwkwardFragments, 6) + std::string(random.below(2), '\0')];
+        tally.count(std::vector<std::string_view>(words.begin(), words.end()));
+      }
+      tally.add("often", uint64_t{3} << 30);
+      counts["often"] += uint64_t{3} << 30;
+    }
+    Counts expected(counts.begin(), counts.end());
+    std::erase_if(expected, [&](const auto& entry) { return entry.second < least; });
+    if (order == Order::kByValue)
+      std::stable_sort(expected.begin(), expected.end(),
+                       [](auto& a, auto& b) { return a.second > b.second; });
+
+    Counts found;
+    counter.drain(order, least,
+                  [&](WordTable::Entry entry) { found.emplace_back(entry.word, entry.value); });
+    if (order == Order::kAny) std::sort(found.begin(), found.end());
+    CHECK((found == expected));
   }
-  std::vector<std::pair<std::string_view, uint64_t>> expected(counts.begin(), counts.end());
-  std::stable_sort(expected.begin(), expected.end(),
-                   [](auto& a, auto& b) { return a.second > b.second; });
-
-  std::vector<WordTable::Entry> entries = total.entries();
-  sort_by_count(entries, 3);
-  const auto same = [](const WordTable::Entry& entry, const auto& pair) {
-    return std::pair(entry.word, entry.value) == pair;
-  };
-  CHECK(std::equal(entries.begin(), entries.end(), expected.begin(), expected.end(), same));
-
-  Buffer<uint32_t> found;
-  total.find(std::vector<std::string_view>{expected[0].first, "not there", expected.back().first},
-             0, found);
-  CHECK(std::vector<uint64_t>(found.begin(), found.end()) ==
-        std::vector<uint64_t>{expected[0].second, 0, 1});
 }
 
 TEST_CASE("words found by masks are those found a character at a time", "[train]") {

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "lib/learn/text_output.hpp"
+#include "lib/train/phrases.hpp"
+
+namespace tokmill {
+
+struct PhrasesOptions {
+  LearningOptions common;
+  PhraseSettings settings;
+  /// Where the corpus goes with its phrases joined. If this names a list of phrases instead, those
+  /// are joined, and the corpus goes to the output.
+  std::string apply;
+};
+
+struct PhrasesResult {
+  CorpusCounts corpus;
+  uint64_t phrases = 0;
+  bool used_list = false;  ///< The phrases were read, not found.
+  uint64_t joined = 0;
+};
+
+PhrasesResult write_phrases(const PhrasesOptions& options, const RunOptions& run,
+                            const Print& print);
+
+}  // namespace tokmill

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "lib/io/memory_budget.hpp"
+#include "lib/pipeline/counting.hpp"
+#include "lib/pipeline/error_log.hpp"
+
+namespace tokmill {
+
+/// What the jobs that learn from a corpus have in common.
+struct LearningOptions {
+  InputOptions input;
+  std::string output;  ///< A path, or "-".
+  MemoryBudget memory{uint64_t{1} << 30};
+};
+
+using Print = std::function<void(std::string_view)>;
+
+/// A text file that appears whole or not at all, with the list of bad records beside it. For the
+/// path "-", the text is printed as it comes.
+class TextOutput {
+ public:
+  /// Refuses to write over one of the `inputs`.
+  TextOutput(const std::string& path, std::vector<Input>& inputs, Print print);
+
+  ErrorLog* errors() { return errors_ ? &*errors_ : nullptr; }
+
+  /// The end of the text, to append whole lines to.
+  std::string& text() {
+    if (text_.size() >= size_t{256} << 10) flush();
+    return text_;
+  }
+  void publish();
+
+ private:
+  void flush();
+
+  Print print_;
+  std::optional<Publisher> publisher_;
+  std::optional<ErrorLog> errors_;
+  OutputFile* file_ = nullptr;
+  uint64_t size_ = 0;
+  std::string text_;
+};
+
+/// Each thread needs buffers beside its share of the counts, so a small budget allows only a few.
+RunOptions within_budget(RunOptions run, const MemoryBudget& budget);
+
+}  // namespace tokmill

@@ -1,0 +1,85 @@
+#include "lib/pipeline/counting.hpp"
+
+#include "formats/base/python_text.hpp"
+
+namespace tokmill {
+namespace {
+
+/// Only ASCII's, which can be told in any bytes.
+size_t find_whitespace(std::string_view text, size_t from) {
+  while (from < text.size() &&
+         (uint8_t(text[from]) > ' ' || !python::is_space(uint8_t(text[from]))))
+    ++from;
+  return std::min(from, text.size());
+}
+
+class PlainWords final : public WordSource, private Cutter {
+ public:
+  void count(DocumentBatch& batch, WordCounter::Tally& tally) override {
+    const auto count_all = [&] {
+      tally.count(words_);
+      words_.clear();
+    };
+    for (const TextPart& part : batch.parts) for_each_stretch(part.text, words_, count_all);
+    count_all();
+  }
+  Cutter* cutter() override { return this; }
+
+ private:
+  std::optional<size_t> find(std::string_view text, size_t from, size_t to) override {
+    const size_t at = find_whitespace(text.substr(0, to), from);
+    return at < std::min(to, text.size()) ? std::optional(at) : std::nullopt;
+  }
+  size_t context() const override { return 1; }
+
+  std::vector<std::string_view> words_;
+};
+
+class Worker final : public CorpusWorker {
+ public:
+  Worker(std::unique_ptr<WordSource> source, WordCounter::Tally& tally, bool cuts)
+      : source_(std::move(source)), tally_(tally), cuts_(cuts) {}
+
+  Cutter* cutter() override { return cuts_ ? source_->cutter() : nullptr; }
+  void process(DocumentBatch& batch, BatchResult& /*result*/) override {
+    source_->count(batch, tally_);
+  }
+
+ private:
+  std::unique_ptr<WordSource> source_;
+  WordCounter::Tally& tally_;
+  bool cuts_;
+};
+
+/// Sums do not depend on order.
+struct NoResult final : BatchResult {
+  void commit(const DocumentBatch& /*batch*/) override {}
+};
+
+}  // namespace
+
+std::unique_ptr<WordSource> plain_words() { return std::make_unique<PlainWords>(); }
+
+void for_each_stretch(std::string_view text, std::vector<std::string_view>& words,
+                      const std::function<void()>& visit) {
+  constexpr size_t kBytes = size_t{16} << 10;
+  constexpr size_t kWords = 2048;
+  for (size_t size = 0; !text.empty(); text.remove_prefix(size)) {
+    size = find_whitespace(text, kBytes);
+    python::append_words(text.substr(0, size), words);
+    if (words.size() >= kWords) visit();
+  }
+}
+
+CorpusCounts count_corpus(const std::function<std::unique_ptr<WordSource>()>& make_source,
+                          const CorpusPass& pass, WordCounter& counter) {
+  // What was counted of a document cannot be taken back if a later part of it is to be skipped.
+  const bool cuts = pass.options.on_error != OnError::kSkip;
+  const auto make_worker = [&] {
+    return std::make_unique<Worker>(make_source(), counter.add_tally(), cuts);
+  };
+  return run_corpus_job({make_worker, std::make_unique<NoResult>, pass.errors}, pass.options,
+                        pass.inputs, pass.run);
+}
+
+}  // namespace tokmill
