@@ -121,6 +121,13 @@ OptionGroup memory_options(MemoryBudget& budget) {
        text("--temp-dir", "DIR", "Where those go (default: beside the output)", budget.folder)}};
 }
 
+OptionGroup unused_memory_options(MemoryBudget& budget) {
+  OptionGroup group = memory_options(budget);
+  group.options[0].help = "This command needs only a few MiB, whatever is allowed";
+  group.options[1].help = "It needs no temporary files";
+  return group;
+}
+
 Option tokenizer_option(std::string& name) {
   return text("-t,--tokenizer", "TOKENIZER",
               "A tokenizer file, a model folder, a hub name, or bytes", name);

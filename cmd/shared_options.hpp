@@ -14,6 +14,8 @@ OptionGroup token_options(TokenOptions& options);
 
 /// --memory and --temp-dir.
 OptionGroup memory_options(MemoryBudget& budget);
+/// The same for a command that streams, so that scripts can pass them to all alike.
+OptionGroup unused_memory_options(MemoryBudget& budget);
 
 Option tokenizer_option(std::string& name);
 Option pattern_option(std::string& pattern);

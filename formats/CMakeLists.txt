@@ -3,7 +3,8 @@ tokmill_library(base
   USES fmt::fmt simdjson::simdjson)
 
 tokmill_library(dataset_formats
-  SOURCES dataset/checkpoint.cpp dataset/dictionary.cpp dataset/index.cpp dataset/manifest.cpp
+  SOURCES dataset/checkpoint.cpp dataset/dictionary.cpp dataset/flat.cpp dataset/index.cpp
+          dataset/manifest.cpp
   USES tokmill_base)
 
 tokmill_library(tokenizer_formats

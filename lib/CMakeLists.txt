@@ -51,7 +51,8 @@ if(TARGET tokmill_parquet)
 endif()
 
 tokmill_library(dataset
-  SOURCES dataset/index_writer.cpp dataset/reader.cpp dataset/statistics.cpp dataset/writer.cpp
+  SOURCES dataset/document_scanner.cpp dataset/index_writer.cpp dataset/reader.cpp
+          dataset/statistics.cpp dataset/stored_dataset.cpp dataset/writer.cpp
   USES tokmill_io tokmill_dataset_formats)
 
 tokmill_library(train
@@ -60,11 +61,17 @@ tokmill_library(train
   USES tokmill_io tokmill_unicode PkgConfig::regex Threads::Threads)
 
 tokmill_library(pipeline
-  SOURCES pipeline/checkpoints.cpp pipeline/corpus_job.cpp pipeline/counting.cpp
-          pipeline/encode.cpp pipeline/framer.cpp
-          pipeline/ledger.cpp pipeline/outputs.cpp pipeline/position.cpp pipeline/symbols.cpp
-          pipeline/token_batch.cpp pipeline/tokenize.cpp pipeline/tokenizer_source.cpp
+  SOURCES pipeline/checkpoints.cpp pipeline/corpus_job.cpp pipeline/counting.cpp pipeline/encode.cpp
+          pipeline/framer.cpp pipeline/ledger.cpp pipeline/outputs.cpp pipeline/position.cpp
+          pipeline/sharding.cpp pipeline/symbols.cpp pipeline/token_batch.cpp pipeline/tokenize.cpp
+          pipeline/tokenizer_source.cpp
   USES tokmill_corpus tokmill_dataset tokmill_tokenizer tokmill_train Threads::Threads)
+
+tokmill_library(transform
+  SOURCES transform/best_fit.cpp transform/documents.cpp transform/merge.cpp
+          transform/new_dataset.cpp transform/pack.cpp transform/shard_sets.cpp
+          transform/shuffle.cpp transform/split.cpp transform/verify.cpp
+  USES tokmill_pipeline)
 
 tokmill_library(learn
   SOURCES learn/phrases.cpp learn/text_output.cpp learn/train.cpp learn/vocab.cpp

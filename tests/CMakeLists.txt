@@ -24,11 +24,12 @@ add_executable(tokmill_tests EXCLUDE_FROM_ALL
   corpus/json_record_test.cpp crash/crash_test.cpp
   dataset/writer_test.cpp match/match_test.cpp models/bpe_test.cpp models/unigram_test.cpp
   pipeline/encode_test.cpp pretokenize/patterns_test.cpp tokenizer/encoder_test.cpp
-  train/bpe_trainer_test.cpp train/word_table_test.cpp support/tokenizers.cpp)
+  train/bpe_trainer_test.cpp train/word_table_test.cpp transform/best_fit_test.cpp
+  support/tokenizers.cpp)
 add_dependencies(tokmill_tests kernel_check)
 # The tests' own code gains little from optimizing, and Catch2's macros make it slow.
 target_compile_options(tokmill_tests PRIVATE -O1)
-target_link_libraries(tokmill_tests PRIVATE tokmill_pipeline)
+target_link_libraries(tokmill_tests PRIVATE tokmill_transform)
 if(Catch2_VERSION VERSION_LESS 3)
   target_sources(tokmill_tests PRIVATE support/catch2_main.cpp)
   target_link_libraries(tokmill_tests PRIVATE Catch2::Catch2)
@@ -36,6 +37,6 @@ else()
   target_link_libraries(tokmill_tests PRIVATE Catch2::Catch2WithMain)
 endif()
 
-foreach(part corpus crash dataset match models pipeline pretokenize tokenizer train)
+foreach(part corpus crash dataset match models pipeline pretokenize tokenizer train transform)
   add_test(NAME ${part} COMMAND tokmill_tests "[${part}]")
 endforeach()

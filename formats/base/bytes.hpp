@@ -35,6 +35,18 @@ std::string_view bytes_of(const Container& values) {
   return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(*values.data())};
 }
 
+template <typename T>
+std::string_view bytes_of_value(const T& value) {
+  return {reinterpret_cast<const char*>(&value), sizeof value};
+}
+
+/// Reads a value from the front of `bytes`, and removes it.
+template <typename T>
+T take_value(std::string_view& bytes) {
+  bytes.remove_prefix(sizeof(T));
+  return load<T>(bytes.data() - sizeof(T));
+}
+
 /// A fast 64-bit hash (XXH3) that is the same on every machine and in every release.
 uint64_t hash_bytes(std::string_view bytes, uint64_t seed = 0);
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "formats/base/json.hpp"
+#include "formats/dataset/index.hpp"
 
 namespace tokmill {
 
@@ -25,10 +26,17 @@ struct Manifest {
   Json inputs;
   Json counts;
   std::vector<Output> outputs;
+  Json shard;         ///< Null unless it is one.
+  Json::Array steps;  ///< What was done to it since it was encoded.
+
+  /// Null if there is no such output.
+  const Output* find(std::string_view suffix) const;
 
   std::string dump() const;
   /// Throws an Error if the text is no manifest, or one of a later format.
   static Manifest parse(std::string_view text);
 };
+
+DatasetFormat format_of(const Manifest& manifest);
 
 }  // namespace tokmill

@@ -204,7 +204,7 @@ class Preprocessor {
   void write_side(const Side& side, const Dictionary& dictionary) {
     const WordTable index = is_raw() ? WordTable() : index_of(dictionary);
     const IdType type =
-        choose_id_type(IndexFormat::kFairseq, dictionary.entries.size(), std::nullopt);
+        choose_id_type(DatasetFormat::kFairseq, dictionary.entries.size(), std::nullopt);
     const Json identity = identify(dictionary);
     const std::string language = language_name(side.language);
     for (const Split& split : splits_) {

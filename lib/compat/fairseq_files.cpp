@@ -85,8 +85,8 @@ TokenCounts FairseqOutputs::write_lines(
   refuse_to_overwrite({&input, 1}, {prefix + ".bin", prefix + ".idx"});
   Publisher& publisher = start(prefix, false);
   publisher.retire(Manifest::kSuffix);
-  DatasetWriter writer(publisher, "", lazy ? IndexFormat::kLazy : IndexFormat::kFairseq,
-                       job.framing.type);
+  DatasetWriter writer(publisher, "",
+                       {lazy ? DatasetFormat::kLazy : DatasetFormat::kFairseq, job.framing.type});
   job.columns = {{&writer}};
   Checkpoints checkpoints({&publisher}, {&input, 1}, {},
                           Json::Object{{"dictionary", source_identity}, {"lazy", lazy}}, run);
@@ -94,7 +94,8 @@ TokenCounts FairseqOutputs::write_lines(
   TokenCounts counts;
   checkpoints.guard([&] {
     counts = tokenize(job, line_options(options_), {&input, 1}, run);
-    writer.finish();
+    std::vector<Manifest::Output> unlisted;
+    writer.finish(unlisted);
     publisher.close_files();
   });
   return counts;

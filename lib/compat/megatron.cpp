@@ -49,8 +49,8 @@ MegatronResult megatron_preprocess(const MegatronOptions& options, const RunOpti
         prefixes.emplace_back(fmt::format("{}_{}_document", options.output_prefix, key));
     refuse_to_overwrite(inputs, {prefix + ".bin", prefix + ".idx"});
     publishers.emplace_back(real_file_system(), prefix).retire(Manifest::kSuffix);
-    job.columns.push_back(
-        {&writers.emplace_back(publishers.back(), "", IndexFormat::kMegatron, job.framing.type)});
+    job.columns.push_back({&writers.emplace_back(
+        publishers.back(), "", DatasetShape{DatasetFormat::kMegatron, job.framing.type})});
   }
   std::vector<Publisher*> all;
   for (Publisher& publisher : publishers) all.push_back(&publisher);
@@ -64,8 +64,9 @@ MegatronResult megatron_preprocess(const MegatronOptions& options, const RunOpti
   checkpoints.guard([&] {
     result.counts = tokenize(job, reading, inputs, run);
     for (size_t i = 0; i < writers.size(); ++i) {
-      writers[i].finish();
-      result.datasets.push_back({prefixes[i], writers[i].layout(), writers[i].ids()});
+      std::vector<Manifest::Output> unlisted;
+      writers[i].finish(unlisted);
+      result.datasets.push_back({prefixes[i], writers[i].index()->layout(), writers[i].ids()});
     }
     for (Publisher& publisher : publishers) publisher.publish();
   });

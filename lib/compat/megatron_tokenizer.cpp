@@ -166,7 +166,7 @@ TokenizeJob MegatronTokenizer::job(bool append_eod) {
   Framing& framing = job.framing;
   const uint64_t size =
       job.tokenizer != nullptr ? job.tokenizer->vocabulary_size() : options_.vocabulary_size;
-  framing.type = choose_id_type(IndexFormat::kMegatron, size, std::nullopt);
+  framing.type = choose_id_type(DatasetFormat::kMegatron, size, std::nullopt);
   if (job.tokenizer == nullptr) {
     if (options_.null_end_id >= size)
       throw UsageError("--null-tokenizer-eod-id must be below --vocab-size");

@@ -60,7 +60,8 @@ OpenedInput open_feeds(const InputOptions& options, const Input& input, uint64_t
     opened.feeds = parquet_feeds(options, input, offset);
     if (opened.feeds.empty()) opened.feeds.push_back(std::make_unique<EmptyFeed>(0));
   } else if (seeks && !has_cells(opened.format)) {
-    opened.feeds.push_back(range_feed(options, std::move(file), offset, input.status.size));
+    opened.feeds.push_back(range_feed(options, std::move(file), std::max(offset, input.begin),
+                                      input.end.value_or(input.status.size)));
   } else {
     std::unique_ptr<Stream> stream = open_stream(std::move(file));
     const std::string encoding = declared_encoding(peek(stream, 4), options.encoding);
@@ -79,6 +80,26 @@ OpenedInput open_feeds(const InputOptions& options, const Input& input, uint64_t
          "read as plain text, though it may be no data; choose the files with --include"});
   }
   return opened;
+}
+
+std::optional<uint64_t> find_record(const InputOptions& options, const Input& input,
+                                    uint64_t from) {
+  const OpenedInput opened = open_feeds(options, input, 0);
+  if (!opened.feeds[0]->is_instant() ||
+      (opened.format == InputFormat::kText && options.unit == DocumentUnit::kFile))
+    return std::nullopt;
+  constexpr uint64_t kStep = uint64_t{64} << 10;
+  const Boundaries boundaries(options, opened.format, nullptr);
+  const File file(input.path);
+  Buffer<char> bytes;
+  for (; from < input.status.size; from += kStep) {
+    const uint64_t lead = std::min<uint64_t>(from, boundaries.context());
+    bytes.resize(lead + std::min(input.status.size - from, kStep + boundaries.context()));
+    file.read_at(from - lead, bytes);
+    if (const auto found = boundaries.find(view(bytes), lead, lead + kStep))
+      return from - lead + found->at;
+  }
+  return input.status.size;
 }
 
 }  // namespace tokmill

@@ -20,6 +20,10 @@ struct OpenedInput {
 /// Finds out what an input is, and picks its feeds.
 OpenedInput open_feeds(const InputOptions& options, const Input& input, uint64_t offset);
 
+/// Where a record starts at or soon after `from`, which is not 0, or else the file's size. Nothing
+/// if the input can only be read from its start.
+std::optional<uint64_t> find_record(const InputOptions& options, const Input& input, uint64_t from);
+
 /// Text or JSONL that can seek, up to `limit`. Its shards need load_range().
 std::unique_ptr<Feed> range_feed(const InputOptions& options, File file, uint64_t offset,
                                  uint64_t limit);

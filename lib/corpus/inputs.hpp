@@ -20,6 +20,9 @@ struct Input {
   FileStatus status;  ///< As it was when listed. Not regular for a pipe.
   bool in_folder = false;
   Role role = Role::kData;
+  /// The part to read, of a file that can be entered anywhere. Records start at both.
+  uint64_t begin = 0;
+  std::optional<uint64_t> end;
 
   std::string name() const { return path == "-" ? "<stdin>" : path; }
 };

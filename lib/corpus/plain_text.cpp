@@ -8,16 +8,6 @@
 namespace tokmill {
 namespace {
 
-uint32_t count_lines(std::string_view text) {
-  uint32_t lines = 0;
-  for (; !text.empty(); text.remove_prefix(std::min<size_t>(text.size(), 240))) {
-    uint8_t in_block = 0;  // A byte, so that the loop is vectorized at full width.
-    for (const char c : text.substr(0, 240)) in_block = uint8_t(in_block + (c == '\n'));
-    lines += in_block;
-  }
-  return lines;
-}
-
 size_t line_end_size(std::string_view text) {
   return text.starts_with('\n') ? 1 : text.starts_with("\r\n") ? 2 : 0;
 }
@@ -85,6 +75,16 @@ void check_last_part(const InputOptions& options, Shard& shard, DocumentBatch& o
 }
 
 }  // namespace
+
+uint32_t count_lines(std::string_view text) {
+  uint32_t lines = 0;
+  for (; !text.empty(); text.remove_prefix(std::min<size_t>(text.size(), 240))) {
+    uint8_t in_block = 0;  // A byte, so that the loop is vectorized at full width.
+    for (const char c : text.substr(0, 240)) in_block = uint8_t(in_block + (c == '\n'));
+    lines += in_block;
+  }
+  return lines;
+}
 
 void read_plain_text(const InputOptions& options, std::string_view text, Shard& shard,
                      DocumentBatch& out) {

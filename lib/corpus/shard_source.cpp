@@ -120,7 +120,7 @@ void ShardSource::fill(Lane& lane, Shard& shard, Cutter* cutter, Feeds& others) 
       opened.feeds.resize(1);
     }
     if (!opened.feeds[0]->next(shard, cutter)) opened.feeds.clear();
-    shard.starts_input = opens && lane.offset == 0;
+    shard.starts_input = opens && lane.offset == 0 && inputs_[lane.input].begin == 0;
     if (shard.starts_input)
       shard.doubts.insert(shard.doubts.begin(), opened.doubts.begin(), opened.doubts.end());
   } catch (...) {

@@ -30,17 +30,17 @@ class ValueWriter {
 
 }  // namespace
 
-IndexWriter::IndexWriter(Publisher& publisher, const std::string& stem, IndexFormat format,
+IndexWriter::IndexWriter(Publisher& publisher, const std::string& stem, DatasetFormat format,
                          IdType type, uint32_t longest_sequence)
     : layout_{format, type},
       longest_sequence_(longest_sequence),
       file_(publisher.open(stem + ".idx", Publisher::Role::kIndex)),
       scratch_(publisher.open(stem + ".documents", Publisher::Role::kScratch)),
-      lengths_(format == IndexFormat::kLazy ? scratch_ : file_, layout_.lengths_at()),
+      lengths_(format == DatasetFormat::kLazy ? scratch_ : file_, layout_.lengths_at()),
       runs_(scratch_, 0) {}
 
 uint64_t IndexWriter::add_whole_sequences(uint64_t length) {
-  if (layout_.format != IndexFormat::kMegatron) {
+  if (layout_.format != DatasetFormat::kMegatron) {
     throw Error("a document of {} ids is too long for a fairseq index; cut it with --max-length",
                 length);
   }
@@ -69,7 +69,7 @@ Checksum IndexWriter::finish() {
   const std::string header = layout_.header();
   file_.write_at(0, header);
   Checksum head = Checksum::of(header);
-  const bool lazy = layout_.format == IndexFormat::kLazy;
+  const bool lazy = layout_.format == DatasetFormat::kLazy;
   const auto for_each_length = [&](auto visit) {
     lengths_.for_each_chunk(
         [&](std::span<const uint32_t> chunk) { std::for_each(chunk.begin(), chunk.end(), visit); });
@@ -88,7 +88,7 @@ Checksum IndexWriter::finish() {
   if (lazy) {
     out.add(offset);
     for_each_length([&](uint32_t length) { out.add(length); });
-  } else if (layout_.format == IndexFormat::kMegatron) {
+  } else if (layout_.format == DatasetFormat::kMegatron) {
     uint64_t sequence = 0;
     out.add(sequence);
     runs_.push_back(run_);

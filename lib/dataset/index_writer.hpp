@@ -13,7 +13,7 @@ namespace tokmill {
 /// place depends on the final count, so finish() derives them.
 class IndexWriter {
  public:
-  IndexWriter(Publisher& publisher, const std::string& stem, IndexFormat format, IdType type,
+  IndexWriter(Publisher& publisher, const std::string& stem, DatasetFormat format, IdType type,
               uint32_t longest_sequence);
 
   /// A sequence that is too long becomes several in Megatron's format, and is an Error in

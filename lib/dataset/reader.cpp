@@ -6,13 +6,11 @@
 namespace tokmill {
 namespace {
 
-std::string prefix_of(const std::string& path) {
-  if (status_of(path + ".idx")) return path;
-  for (const std::string_view suffix :
-       {std::string_view(".idx"), {".bin"}, Manifest::kSuffix, {"."}}) {
-    if (path.ends_with(suffix)) return path.substr(0, path.size() - suffix.size());
+File open_index(const std::string& prefix) {
+  if (!status_of(prefix + ".idx")) {
+    if (const auto manifest = read_manifest(prefix)) check_has_index(prefix, format_of(*manifest));
   }
-  return path;
+  return File(prefix + ".idx");
 }
 
 IndexLayout read_layout(const File& index) {
@@ -26,7 +24,7 @@ IndexLayout read_layout(const File& index) {
 
 DatasetReader::DatasetReader(const std::string& prefix)
     : prefix_(prefix_of(prefix)),
-      index_(prefix_ + ".idx"),
+      index_(open_index(prefix_)),
       data_(prefix_ + ".bin"),
       layout_(read_layout(index_)),
       data_size_(data_.status().size) {}
@@ -60,19 +58,53 @@ void DatasetReader::for_each_sequence(uint64_t first, uint64_t last,
   }
 }
 
-void DatasetReader::read_ids(Sequence sequence, std::vector<int64_t>& ids) {
-  const size_t id_size = size_of(layout_.type);
-  const uint64_t size = sequence.length * id_size;
-  if (sequence.offset < window_offset_ ||
-      sequence.offset + size > window_offset_ + window_.size()) {
-    window_offset_ = sequence.offset;
-    window_.resize(std::clamp<uint64_t>(64 << 10, size, data_size_ - sequence.offset));
+std::string_view DatasetReader::read_bytes(uint64_t offset, size_t size) {
+  if (offset > data_size_ || size > data_size_ - offset) fail_size(offset + size);
+  if (offset < window_offset_ || offset + size > window_offset_ + window_.size()) {
+    // Reading ahead pays only while the reads are in order.
+    const bool in_order = offset >= window_offset_ && offset <= window_offset_ + window_.size();
+    window_offset_ = offset;
+    window_.resize(std::clamp<uint64_t>(in_order ? 128 << 10 : 0, size, data_size_ - offset));
     data_.read_at(window_offset_, window_);
   }
-  const char* from = window_.data() + (sequence.offset - window_offset_);
+  return view(window_).substr(offset - window_offset_, size);
+}
+
+void DatasetReader::fail_size(uint64_t expected) const {
+  throw Error(
+      "{}: its size is {} bytes, but the index needs {}; it is {}, or belongs to another index",
+      data_.name(), data_size_, expected, data_size_ < expected ? "cut short" : "too long");
+}
+
+void DatasetReader::read_ids(Sequence sequence, std::vector<int64_t>& ids) {
+  const size_t id_size = size_of(layout_.type);
+  const char* from = read_bytes(sequence.offset, sequence.length * id_size).data();
   ids.resize(sequence.length);
   for (size_t i = 0; i < ids.size(); ++i)
-    ids[i] = read_id(from + i * id_size, layout_.type) - layout_.id_bias();
+    ids[i] =
+        int64_t(uint64_t(read_id(from + i * id_size, layout_.type)) - uint64_t(layout_.id_bias()));
+}
+
+std::string prefix_of(const std::string& path, bool whole) {
+  if (status_of(path + ".idx") || status_of(path + std::string(Manifest::kSuffix))) return path;
+  const auto without = [](const std::string& name,
+                          std::initializer_list<std::string_view> suffixes) {
+    for (const std::string_view suffix : suffixes) {
+      if (name.ends_with(suffix)) return name.substr(0, name.size() - suffix.size());
+    }
+    return name;
+  };
+  const std::string prefix =
+      without(path, {".idx", ".bin", ".npy", Manifest::kSuffix, ".errors.jsonl", "."});
+  return whole ? without(prefix, {".offsets", ".boundaries"}) : prefix;
+}
+
+void check_has_index(const std::string& prefix, DatasetFormat format) {
+  if (has_index(format)) return;
+  throw Error(
+      "{} is in the {} format, which does not say where sequences begin; this needs megatron or "
+      "fairseq",
+      prefix, name_of(format));
 }
 
 std::optional<Manifest> read_manifest(const std::string& prefix) {

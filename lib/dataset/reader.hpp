@@ -25,11 +25,17 @@ class DatasetReader {
 
   const std::string& prefix() const { return prefix_; }
   const IndexLayout& layout() const { return layout_; }
+  const File& index() const { return index_; }
   uint64_t data_size() const { return data_size_; }
 
   /// Visits the sequences in [first, last), each checked to lie within the data.
   void for_each_sequence(uint64_t first, uint64_t last,
                          const std::function<void(Sequence)>& visit) const;
+
+  /// Valid until other bytes are read.
+  std::string_view read_bytes(uint64_t offset, size_t size);
+  /// Throws the Error for data that does not have the size which the index gives it.
+  [[noreturn]] void fail_size(uint64_t expected) const;
 
   /// Replaces what `ids` holds.
   void read_ids(Sequence sequence, std::vector<int64_t>& ids);
@@ -43,6 +49,13 @@ class DatasetReader {
   Buffer<char> window_;  // Read ahead, since sequences are mostly read in order.
   uint64_t window_offset_ = 0;
 };
+
+/// The prefix that a path is, or that it names a file of. With `whole`, the files of the layers
+/// beside a dataset count as its own.
+std::string prefix_of(const std::string& path, bool whole = false);
+
+/// Throws an Error if the format does not say where sequences begin.
+void check_has_index(const std::string& prefix, DatasetFormat format);
 
 /// Nothing if the dataset has no manifest. Throws an Error for one that cannot be read.
 std::optional<Manifest> read_manifest(const std::string& prefix);

@@ -2,6 +2,10 @@
 
 #include <mutex>
 
+#include "formats/base/error.hpp"
+#include "formats/dataset/flat.hpp"
+#include "lib/io/parallel.hpp"
+
 namespace tokmill {
 
 void PackedBatch::clear() {
@@ -18,12 +22,33 @@ void PackedBatch::seal() {
   open = Checksum::of(view(bytes).substr(closed_size));
 }
 
-DatasetWriter::DatasetWriter(Publisher& publisher, std::string stem, IndexFormat format,
-                             IdType type, uint32_t longest_sequence)
-    : stem_(std::move(stem)),
-      id_size_(size_of(type)),
-      data_(publisher.open(stem_ + ".bin", Publisher::Role::kData)),
-      index_(publisher, stem_, format, type, longest_sequence) {}
+void DatasetShape::check() const {
+  if (ids_per_file > 0 && has_index(format))
+    throw UsageError("--max-tokens-per-file is for the flat, npy and llmc formats");
+  if (ids_per_file > INT32_MAX && format == DatasetFormat::kLlmc)
+    throw UsageError("--max-tokens-per-file: an llmc file holds at most {} ids", INT32_MAX);
+}
+
+void DatasetShape::describe(Json& options) const {
+  options.set("format", name_of(format));
+  options.set("dtype", name_of(type));
+  if (ids_per_file > 0 || !options["max_tokens_per_file"].is_null())
+    options.set("max_tokens_per_file", ids_per_file);
+}
+
+DatasetWriter::DatasetWriter(Publisher& publisher, std::string stem, DatasetShape shape,
+                             uint32_t longest_sequence)
+    : publisher_(publisher),
+      stem_(std::move(stem)),
+      shape_(shape),
+      id_size_(size_of(shape.type)),
+      header_size_(header_size(shape.format)),
+      data_(publisher.open(stem_ + extension_of(shape.format), shape.ids_per_file > 0
+                                                                   ? Publisher::Role::kScratch
+                                                                   : Publisher::Role::kData)) {
+  if (has_index(shape.format))
+    index_.emplace(publisher, stem_, shape.format, shape.type, longest_sequence);
+}
 
 void DatasetWriter::place(PackedBatch& batch) {
   if (batch.discards_open_document) discard_open_document();
@@ -34,17 +59,21 @@ void DatasetWriter::place(PackedBatch& batch) {
   const auto end_sequences = [&](size_t until) {
     for (; sequence < until; ++sequence) {
       const uint64_t end = batch.offset + batch.sequence_ends[sequence];
-      index_.add_sequence((end - std::exchange(sequence_start_, end)) >> id_bits);
+      const uint64_t size = end - std::exchange(sequence_start_, end);
+      if (index_) index_->add_sequence(size >> id_bits);
     }
   };
   for (const uint32_t until : batch.document_ends) {
     end_sequences(until);
-    index_.end_document();
+    if (index_) index_->end_document();
   }
   end_sequences(batch.sequence_ends.size());
   written_.append(batch.closed);
   if (!batch.document_ends.empty()) closed_ = written_;
   written_.append(batch.open);
+  // A header that cannot hold the count should stop the job now, and not at its end.
+  if (shape_.format == DatasetFormat::kLlmc && shape_.ids_per_file == 0)
+    flat_header(shape_.format, shape_.type, ids());
 }
 
 void DatasetWriter::write(const PackedBatch& batch) {
@@ -52,7 +81,7 @@ void DatasetWriter::write(const PackedBatch& batch) {
   const bool cut_back = batch.discards_before < discards_.size();
   const uint64_t limit = cut_back ? discards_[batch.discards_before] : UINT64_MAX;
   if (batch.offset < limit)
-    data_.write_at(batch.offset, view(batch.bytes).substr(0, limit - batch.offset));
+    data_.write_at(header_size_ + batch.offset, view(batch.bytes).substr(0, limit - batch.offset));
 }
 
 void DatasetWriter::discard_open_document() {
@@ -62,25 +91,88 @@ void DatasetWriter::discard_open_document() {
   }
   written_ = closed_;
   sequence_start_ = closed_.size;
-  index_.discard_open_document();
+  if (index_) index_->discard_open_document();
 }
 
 Json DatasetWriter::save() {
-  return Json::Object{{"data", written_.to_json()}, {"index", index_.save()}};
+  return Json::Object{{"data", written_.to_json()}, {"index", index_ ? index_->save() : Json()}};
 }
 
 void DatasetWriter::restore(const Json& state) {
   written_ = closed_ = Checksum::from_json(state.at("data"));
-  written_.check(data_, 0);
+  written_.check(data_, header_size_);
   sequence_start_ = written_.size;
-  index_.restore(state.at("index"));
+  if (index_) index_->restore(state.at("index"));
 }
 
-std::vector<Manifest::Output> DatasetWriter::finish() {
-  data_.truncate(written_.size);
-  const Checksum index = index_.finish();
-  return {{stem_ + ".bin", written_.size, written_.crc32},
-          {stem_ + ".idx", index.size, index.crc32}};
+void DatasetWriter::append(std::string_view bytes) {
+  appended_.append(bytes);
+  if (appended_.size() >= size_t{256} << 10) flush();
+}
+
+void DatasetWriter::flush() {
+  data_.write_at(header_size_ + written_.size, view(appended_));
+  written_.append(view(appended_));
+  appended_.clear();
+  if (on_progress) on_progress(written_.size);
+}
+
+void DatasetWriter::append(const File& file, uint64_t offset, uint64_t size,
+                           std::optional<uint32_t> crc32) {
+  constexpr uint64_t kStep = uint64_t{256} << 20;
+  flush();
+  in_parallel(crc32 ? 1 : 2, [&](size_t task) {
+    if (task == 1) crc32 = Checksum::of(file, offset, size).crc32;
+    for (uint64_t at = 0; task == 0 && at < size; at += kStep) {
+      if (on_progress) on_progress(written_.size + at);
+      data_.copy_at(header_size_ + written_.size + at, file, offset + at,
+                    std::min(kStep, size - at));
+    }
+  });
+  written_.append(Checksum{*crc32, size});
+}
+
+void DatasetWriter::add_document(std::span<const uint32_t> lengths, std::string_view bytes) {
+  for (const uint32_t length : lengths) index_->add_sequence(length);
+  index_->end_document();
+  append(bytes);
+}
+
+void DatasetWriter::finish(std::vector<Manifest::Output>& outputs) {
+  if (!appended_.empty()) flush();
+  if (shape_.ids_per_file > 0) return write_numbered_files(outputs);
+  const std::string header = flat_header(shape_.format, shape_.type, ids());
+  if (!header.empty()) data_.write_at(0, header);
+  Checksum data = Checksum::of(header);
+  data.append(written_);
+  data_.truncate(data.size);
+  outputs.push_back({stem_ + extension_of(shape_.format), data.size, data.crc32});
+  if (!index_) return;
+  const Checksum index = index_->finish();
+  outputs.push_back({stem_ + ".idx", index.size, index.crc32});
+}
+
+void DatasetWriter::write_numbered_files(std::vector<Manifest::Output>& outputs) {
+  Buffer<char> chunk;
+  for (uint64_t number = 0, at = 0; number == 0 || at < written_.size; ++number) {
+    const std::string suffix =
+        fmt::format("{}_{:06}{}", stem_, number, extension_of(shape_.format));
+    const uint64_t end = std::min(written_.size, at + shape_.ids_per_file * id_size_);
+    OutputFile& file = publisher_.create(suffix, Publisher::Role::kData);
+    Checksum sum;
+    const auto add = [&](std::string_view bytes) {
+      file.write_at(sum.size, bytes);
+      sum.append(bytes);
+    };
+    add(flat_header(shape_.format, shape_.type, (end - at) / id_size_));
+    for (; at < end; at += chunk.size()) {
+      chunk.resize(std::min<uint64_t>(end - at, 256 << 10));
+      data_.read_at(header_size_ + at, chunk);
+      add(view(chunk));
+    }
+    publisher_.close_last();
+    outputs.push_back({suffix, sum.size, sum.crc32});
+  }
 }
 
 }  // namespace tokmill

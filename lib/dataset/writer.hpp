@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <shared_mutex>
 #include <string>
 #include <vector>
@@ -31,13 +32,24 @@ struct PackedBatch {
   void seal();
 };
 
-/// Writes a .bin and its .idx. Memory does not grow with the data.
+/// How a dataset's ids are stored.
+struct DatasetShape {
+  DatasetFormat format;
+  IdType type;
+  uint64_t ids_per_file = 0;  ///< Unless 0, the files of a format without an index are numbered.
+
+  /// Throws a UsageError if the format does not allow it.
+  void check() const;
+  /// Sets its part of a manifest's options.
+  void describe(Json& options) const;
+};
+
+/// Writes a dataset's ids and any index. Memory does not grow with the data. It takes either
+/// batches, from many threads, or bytes and lengths, from one.
 class DatasetWriter {
  public:
-  static constexpr std::string_view kSuffixes[] = {".bin", ".idx", ".documents"};
-
-  /// The files are the publisher's prefix, then `stem`, then .bin and .idx.
-  DatasetWriter(Publisher& publisher, std::string stem, IndexFormat format, IdType type,
+  /// The files are the publisher's prefix, then `stem`, then the format's own suffixes.
+  DatasetWriter(Publisher& publisher, std::string stem, DatasetShape shape,
                 uint32_t longest_sequence = INT32_MAX);
 
   /// Gives a sealed batch its place. One call at a time, in order.
@@ -50,19 +62,37 @@ class DatasetWriter {
   /// Throws an Error if the files do not hold what was saved.
   void restore(const Json& state);
 
-  /// Completes both files, once all batches are written and no document is open.
-  std::vector<Manifest::Output> finish();
+  /// Appends ids, whose sequences the caller adds to the index.
+  void append(std::string_view bytes);
+  /// The same for a stretch of a file, which need not be read if its CRC is known.
+  void append(const File& file, uint64_t offset, uint64_t size, std::optional<uint32_t> crc32);
+  void add_document(std::span<const uint32_t> lengths, std::string_view bytes);
 
-  const IndexLayout& layout() const { return index_.layout(); }
+  /// Completes the files and lists them, once all is written and no document is open.
+  void finish(std::vector<Manifest::Output>& outputs);
+
+  const DatasetShape& shape() const { return shape_; }
+  /// Null if the format has none.
+  IndexWriter* index() { return index_ ? &*index_ : nullptr; }
   uint64_t ids() const { return written_.size / id_size_; }
+
+  /// Gets the bytes appended so far, now and then.
+  std::function<void(uint64_t)> on_progress;
 
  private:
   void discard_open_document();
 
+  void flush();
+  void write_numbered_files(std::vector<Manifest::Output>& outputs);
+
+  Publisher& publisher_;
   std::string stem_;
+  DatasetShape shape_;
   size_t id_size_;
-  OutputFile& data_;
-  IndexWriter index_;
+  size_t header_size_;
+  OutputFile& data_;  // Numbered files are cut from it at the end.
+  std::optional<IndexWriter> index_;
+  Buffer<char> appended_;
   Checksum written_;
   Checksum closed_;              // Up to the end of the last whole document.
   uint64_t sequence_start_ = 0;  // In bytes.

@@ -29,6 +29,10 @@ Checksum Checksum::of(std::string_view bytes) {
 
 Checksum Checksum::of(const File& file) { return sum_range(file, 0, file.status().size); }
 
+Checksum Checksum::of(const File& file, uint64_t offset, uint64_t size) {
+  return sum_range(file, offset, size);
+}
+
 Checksum Checksum::of(OutputFile& file, uint64_t offset, uint64_t size) {
   return sum_range(file, offset, size);
 }

@@ -17,6 +17,7 @@ struct Checksum {
 
   static Checksum of(std::string_view bytes);
   static Checksum of(const File& file);
+  static Checksum of(const File& file, uint64_t offset, uint64_t size);
   static Checksum of(OutputFile& file, uint64_t offset, uint64_t size);
 
   /// Throws an Error unless a file that an earlier run left holds these bytes at `offset`.

@@ -26,6 +26,16 @@ class RealFile final : public OutputFile {
     }
   }
   void read_at(uint64_t offset, std::span<char> to) override { file_.read_at(offset, to); }
+  void copy_at(uint64_t offset, const File& source, uint64_t from, uint64_t size) override {
+    auto in = off_t(from);
+    auto out = off_t(offset);
+    for (ssize_t copied = 0;
+         size > 0 && (copied = copy_file_range(source.descriptor(), &in, file_.descriptor(), &out,
+                                               size, 0)) > 0;)
+      size -= uint64_t(copied);
+    // Not all file systems can do that, and any real trouble shows again here.
+    OutputFile::copy_at(uint64_t(out), source, uint64_t(in), size);
+  }
   void truncate(uint64_t size) override {
     if (ftruncate(file_.descriptor(), off_t(size)) != 0) throw_errno(file_.name(), "resize");
   }
@@ -56,6 +66,15 @@ class RealFileSystem final : public FileSystem {
 };
 
 }  // namespace
+
+void OutputFile::copy_at(uint64_t offset, const File& source, uint64_t from, uint64_t size) {
+  Buffer<char> chunk;
+  for (uint64_t done = 0; done < size; done += chunk.size()) {
+    chunk.resize(std::min<uint64_t>(size - done, 256 << 10));
+    source.read_at(from + done, chunk);
+    write_at(offset + done, view(chunk));
+  }
+}
 
 FileSystem& real_file_system() {
   static RealFileSystem instance;

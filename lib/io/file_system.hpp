@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "lib/io/file.hpp"
+
 namespace tokmill {
 
 /// A file being written. Calls for separate ranges are safe from several threads.
@@ -15,6 +17,8 @@ class OutputFile {
 
   virtual void write_at(uint64_t offset, std::string_view bytes) = 0;
   virtual void read_at(uint64_t offset, std::span<char> to) = 0;
+  /// Writes `size` bytes of another file, which start at `from` there.
+  virtual void copy_at(uint64_t offset, const File& source, uint64_t from, uint64_t size);
   virtual void truncate(uint64_t size) = 0;
   /// Returns once the contents would survive a power cut.
   virtual void sync() = 0;

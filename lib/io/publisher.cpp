@@ -15,7 +15,7 @@ namespace tokmill {
 namespace {
 
 /// What abandon_all() removes. A signal handler may take no lock, hence the fixed array.
-std::array<std::atomic<const char*>, 64> doomed_paths;
+std::array<std::atomic<const char*>, 1024> doomed_paths;
 
 void swap_doomed(const char* from, const char* to) {
   for (std::atomic<const char*>& place : doomed_paths) {
@@ -96,8 +96,8 @@ OutputFile& Publisher::create(std::string_view suffix, Role role) {
   return file;
 }
 
-void Publisher::retire(std::string_view suffix) {
-  retired_.push_back(prefix_ + std::string(suffix));
+void Publisher::drop(std::string_view suffix) {
+  retire(suffix);
   for (Entry& entry : entries_) {
     if (entry.path == retired_.back()) entry.role = Role::kScratch;
   }
@@ -140,32 +140,37 @@ void Publisher::start_afresh() {
   for (const Entry& entry : entries_) entry.file->truncate(0);
 }
 
-void Publisher::close_files() {
-  for (Entry& entry : entries_) {
-    if (entry.file != nullptr && entry.role != Role::kScratch) entry.file->sync();
-    entry.file.reset();
-  }
+void Publisher::close(Entry& entry) {
+  if (entry.file != nullptr && entry.role != Role::kScratch) entry.file->sync();
+  entry.file.reset();
 }
 
-void Publisher::publish() {
-  const auto for_role = [&](Role role, auto action) {
-    for (const Entry& entry : entries_) {
-      if (entry.role == role) action(entry);
-    }
-  };
-  close_files();
-  if (has_checkpoint_) remove_checkpoint();
+void Publisher::close_last() { close(entries_.back()); }
+void Publisher::close_files() { std::for_each(entries_.begin(), entries_.end(), close); }
+
+void Publisher::withdraw_old() {
   // A file system may keep a later change and lose an earlier one, unless a sync parts them.
   const auto remove = [&](const std::string& path) {
     if (!status_of(path)) return;
     file_system_.remove(path);
     file_system_.sync_folder(folder_);
   };
-  for (const Role role : {Role::kManifest, Role::kIndex})
-    for_role(role, [&](const Entry& entry) { remove(entry.path); });
+  for (const Role role : {Role::kManifest, Role::kIndex}) {
+    for (const Entry& entry : entries_) {
+      if (entry.role == role) remove(entry.path);
+    }
+  }
   std::for_each(retired_.begin(), retired_.end(), remove);
+}
+
+void Publisher::publish() {
+  close_files();
+  if (has_checkpoint_) remove_checkpoint();
+  withdraw_old();
   for (const Role role : {Role::kData, Role::kIndex, Role::kManifest}) {
-    for_role(role, [&](const Entry& entry) { file_system_.rename(entry.temporary, entry.path); });
+    for (const Entry& entry : entries_) {
+      if (entry.role == role) file_system_.rename(entry.temporary, entry.path);
+    }
     file_system_.sync_folder(folder_);
   }
 }

@@ -42,8 +42,10 @@ class Publisher {
   /// The same, but it holds whatever an earlier run left in it.
   OutputFile& open(std::string_view suffix, Role role);
 
-  /// Has an earlier run's file removed on publishing. One that this run has begun is dropped.
-  void retire(std::string_view suffix);
+  /// Has an earlier run's file removed on publishing, unless it is made anew.
+  void retire(std::string_view suffix) { retired_.push_back(prefix_ + std::string(suffix)); }
+  /// The same, and what this run has begun under that name is not published.
+  void drop(std::string_view suffix);
 
   std::optional<std::string> read_checkpoint() const;
   /// Syncs the files, then replaces the checkpoint. From then on a signal leaves them in place.
@@ -54,8 +56,12 @@ class Publisher {
   /// If there is a checkpoint, it and the files will outlast this object.
   void keep_for_resuming() { keeps_ = has_checkpoint_; }
 
+  /// Syncs and closes the one that was opened last.
+  void close_last();
   /// Syncs and closes the files, which are complete. publish() does it if need be.
   void close_files();
+  /// Removes what would make an earlier set look whole. publish() does it if need be.
+  void withdraw_old();
   void publish();
 
   /// For a signal handler that is about to end the process: removes every publisher's lock, and
@@ -70,6 +76,7 @@ class Publisher {
     std::unique_ptr<OutputFile> file;
   };
 
+  static void close(Entry& entry);
   void lock(bool waits);
   void set_has_checkpoint(bool has);
   void remove_checkpoint();

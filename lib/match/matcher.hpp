@@ -5,6 +5,7 @@
 #include <optional>
 #include <string_view>
 
+#include "formats/base/utf8.hpp"
 #include "formats/tokenizer/spec.hpp"
 
 namespace tokmill {
@@ -45,7 +46,7 @@ class Matcher {
       const std::optional<Span> match = find(text, from);
       if (!match) return;
       if (match->size() == 0 && match->end == previous_end) {
-        for (++from; from < text.size() && (text[from] & 0xC0) == 0x80;) ++from;
+        for (++from; from < text.size() && utf8::is_continuation(text[from]);) ++from;
         continue;
       }
       visit(*match);

@@ -10,6 +10,7 @@
 #include "lib/corpus/documents.hpp"
 #include "lib/corpus/inputs.hpp"
 #include "lib/pipeline/position.hpp"
+#include "lib/pipeline/run_options.hpp"
 
 namespace tokmill {
 
@@ -47,22 +48,6 @@ struct CorpusJob {
   /// and before any other commits.
   std::function<bool()> wants_to_save;
   std::function<void(const CorpusPosition&)> save;
-};
-
-/// How a job runs and reports. None of it changes a result. Callbacks come one at a time.
-struct RunOptions {
-  unsigned threads = 1;
-  /// Bytes of the inputs as they are on disk. The total is 0 if one is a pipe.
-  std::function<void(uint64_t done, uint64_t total)> on_progress;
-  std::function<void(const std::string&)> on_warning;
-  std::function<void(const std::string&)> on_note;
-  bool checkpoints = true;
-  std::optional<double> checkpoint_seconds;  ///< Between two. By default it grows with the job.
-  bool offers_on_error = true;               ///< Errors may point to --on-error and --encoding.
-
-  void warn(const std::string& message) const {
-    if (on_warning) on_warning(message);
-  }
 };
 
 /// Reads all inputs and runs the job on every thread. Of several failures, it throws the earliest

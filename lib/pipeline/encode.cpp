@@ -1,7 +1,9 @@
 #include "lib/pipeline/encode.hpp"
 
+#include <filesystem>
+
 #include "formats/base/error.hpp"
-#include "lib/dataset/reader.hpp"
+#include "lib/dataset/stored_dataset.hpp"
 #include "lib/pipeline/checkpoints.hpp"
 #include "lib/pipeline/error_log.hpp"
 #include "lib/pipeline/outputs.hpp"
@@ -9,21 +11,26 @@
 namespace tokmill {
 namespace {
 
-constexpr const char* kOffsetsStem = ".offsets";
-
-/// Of every file that `encode` may write under a prefix.
-std::vector<std::string> output_suffixes() {
-  std::vector<std::string> suffixes{std::string(Manifest::kSuffix), std::string(ErrorLog::kSuffix)};
-  for (const std::string stem : {"", kOffsetsStem}) {
-    for (const std::string_view suffix : DatasetWriter::kSuffixes)
-      suffixes.push_back(stem + std::string(suffix));
+/// The whole job's, without what it or its other shards have written among them.
+std::vector<Input> find_inputs(const EncodeOptions& options, const std::string& own_prefix) {
+  std::vector<Input> inputs = list_inputs(options.input);
+  const auto canonical = [](const std::string& path) {
+    return std::filesystem::absolute(path).lexically_normal().native();
+  };
+  std::erase_if(inputs, [&](const Input& input) {
+    return options.share && input.in_folder &&
+           is_shard_file(canonical(options.prefix), canonical(input.path));
+  });
+  for (const std::string& prefix : {options.prefix, own_prefix}) {
+    const bool has_run = status_of(prefix + std::string(Manifest::kSuffix)).has_value();
+    keep_outputs_apart(prefix, dataset_suffixes(prefix), has_run, inputs);
   }
-  return suffixes;
+  return inputs;
 }
 
 /// All that has a bearing on the output's bytes.
 Json describe_options(const EncodeOptions& options, std::span<const Input> inputs,
-                      const Framing& framing, const Tokenizer& tokenizer) {
+                      DatasetShape shape, const Framing& framing, const Tokenizer& tokenizer) {
   constexpr const char* kFormats[] = {"auto", "text", "jsonl", "json", "csv", "tsv", "parquet"};
   constexpr const char* kUnits[] = {"line", "paragraph", "file", "separated"};
   constexpr const char* kOnError[] = {"fail", "skip", "replace"};
@@ -33,8 +40,9 @@ Json describe_options(const EncodeOptions& options, std::span<const Input> input
   };
   const InputOptions& input = options.input;
   const Json ends = describe_ends(framing, tokenizer);
-  Json settings = Json::Object{{"format", name_of(options.format)},
-                               {"dtype", name_of(framing.type)},
+  // Objects are compared in order, and the shape fills in the first two.
+  Json settings = Json::Object{{"format", {}},
+                               {"dtype", {}},
                                {"input_format", kFormats[size_t(input.format)]},
                                {"key", input.keys[0]},
                                {"doc", kUnits[size_t(input.unit)]},
@@ -50,6 +58,7 @@ Json describe_options(const EncodeOptions& options, std::span<const Input> input
                                {"max_length", framing.max_length},
                                {"stride", framing.stride},
                                {"offsets", framing.offsets}};
+  shape.describe(settings);
   if (!input.encoding.empty()) settings.set("encoding", input.encoding);
   if (input.delimiter) settings.set("delimiter", std::string(1, *input.delimiter));
   if (!input.has_quotes) settings.set("no_quotes", true);
@@ -74,44 +83,40 @@ bool outputs_are_intact(const std::string& prefix, const Manifest& manifest) {
                      });
 }
 
-std::optional<Manifest> earlier_manifest(const std::string& prefix) {
-  try {
-    return read_manifest(prefix);
-  } catch (const Error&) {
-    return std::nullopt;  // It is about to be replaced.
-  }
+bool is_up_to_date(const std::string& prefix, const Manifest& earlier, const Manifest& wanted) {
+  return earlier.inputs == wanted.inputs && earlier.options == wanted.options &&
+         earlier.shard == wanted.shard && earlier.steps.empty() &&
+         earlier.tokenizer["fingerprint"] == wanted.tokenizer["fingerprint"] &&
+         outputs_are_intact(prefix, earlier);
 }
 
 /// Completes the result's manifest.
-void write_dataset(const EncodeOptions& options, std::span<const Input> inputs, TokenizeJob job,
-                   bool had_offsets, const RunOptions& run, FileSystem& file_system,
+void write_dataset(const InputOptions& reading, std::span<const Input> inputs, TokenizeJob job,
+                   DatasetShape shape, const RunOptions& run, FileSystem& file_system,
                    EncodeResult& result) {
   Manifest& manifest = result.manifest;
-  Publisher publisher(file_system, options.prefix);
-  if (had_offsets) {
-    for (const char* extension : {".idx", ".bin"})
-      publisher.retire(std::string(kOffsetsStem) + extension);
-  }
-  DatasetWriter ids(publisher, "", options.format, job.framing.type);
+  Publisher publisher(file_system, result.prefix);
+  retire_dataset(publisher);
+  DatasetWriter ids(publisher, "", shape);
   std::optional<DatasetWriter> offsets;
-  if (options.offsets) offsets.emplace(publisher, kOffsetsStem, options.format, IdType::kInt32);
+  if (job.framing.offsets)
+    offsets.emplace(publisher, std::string(StoredDataset::kOffsets),
+                    DatasetShape{shape.format, IdType::kInt32});
   ErrorLog errors(publisher);
-  Checkpoints checkpoints({&publisher}, inputs, manifest.tokenizer["fingerprint"], manifest.options,
-                          run);
+  Json settings = manifest.options;
+  settings.set("shard", manifest.shard);
+  Checkpoints checkpoints({&publisher}, inputs, manifest.tokenizer["fingerprint"], settings, run);
   job.columns = {{&ids, offsets ? &*offsets : nullptr}};
   job.errors = &errors;
   job.checkpoints = &checkpoints;
 
   checkpoints.guard([&] {
-    TokenCounts counts = tokenize(job, options.input, inputs, run);
-    counts.sequences = ids.layout().sequences;
+    TokenCounts counts = tokenize(job, reading, inputs, run);
+    if (ids.index() != nullptr) counts.sequences = ids.index()->layout().sequences;
     result.resumed_bytes = counts.resumed_bytes;
     manifest.counts = counts.to_json();
-    manifest.outputs = ids.finish();
-    if (offsets) {
-      for (Manifest::Output& output : offsets->finish())
-        manifest.outputs.push_back(std::move(output));
-    }
+    ids.finish(manifest.outputs);
+    if (offsets) offsets->finish(manifest.outputs);
     errors.finish();
     publisher.create(Manifest::kSuffix, Publisher::Role::kManifest).write_at(0, manifest.dump());
     publisher.publish();
@@ -121,35 +126,37 @@ void write_dataset(const EncodeOptions& options, std::span<const Input> inputs, 
 }  // namespace
 
 EncodeResult encode(const EncodeOptions& options, const RunOptions& run, FileSystem& file_system) {
-  const std::string& prefix = options.prefix;
-  check_prefix(prefix);
-  std::vector<Input> inputs = list_inputs(options.input);
-  keep_outputs_apart(prefix, output_suffixes(),
-                     status_of(prefix + std::string(Manifest::kSuffix)).has_value(), inputs);
+  check_prefix(options.prefix);
+  const DatasetFormat format = options.format.value_or(DatasetFormat::kMegatron);
+  if (options.offsets && !has_index(format))
+    throw UsageError("--offsets needs the megatron or fairseq format");
+  EncodeResult result{options.share ? options.share->name(options.prefix) : options.prefix};
+  std::vector<Input> inputs = find_inputs(options, result.prefix);
   TokenizerSource source(options.tokens.tokenizer, options.tokens.pattern);
   const Tokenizer& tokenizer = source.tokenizer();
-  Framing framing = resolve_framing(options.tokens, source);
-  framing.offsets = options.offsets;
-  framing.type = choose_id_type(options.format, tokenizer.vocabulary_size(), options.type);
+  TokenizeJob job{.framing = resolve_framing(options.tokens, source),
+                  .tokenizer = &tokenizer,
+                  .special_tokens = options.tokens.special_tokens};
+  job.framing.offsets = options.offsets;
+  job.framing.type = choose_id_type(format, tokenizer.vocabulary_size(), options.type);
+  const DatasetShape shape{format, job.framing.type, options.ids_per_file};
+  shape.check();
 
-  Manifest manifest{source.describe(), describe_options(options, inputs, framing, tokenizer),
-                    describe_inputs(inputs)};
-  std::optional<Manifest> earlier = earlier_manifest(prefix);
-  if (!options.force && are_all_files(inputs) && earlier && earlier->inputs == manifest.inputs &&
-      earlier->options == manifest.options &&
-      earlier->tokenizer["fingerprint"] == manifest.tokenizer["fingerprint"] &&
-      outputs_are_intact(prefix, *earlier)) {
-    remove_leftovers(file_system, prefix, output_suffixes());
-    return {std::move(*earlier), true};
+  Manifest& manifest = result.manifest;
+  manifest = {source.describe(), describe_options(options, inputs, shape, job.framing, tokenizer),
+              describe_inputs(inputs)};
+  if (options.share)
+    manifest.shard = options.share->describe(inputs, manifest.tokenizer, manifest.options);
+  std::optional<Manifest> earlier = earlier_manifest(result.prefix);
+  result.up_to_date = !options.force && are_all_files(inputs) && earlier &&
+                      is_up_to_date(result.prefix, *earlier, manifest);
+  if (result.up_to_date) {
+    manifest = std::move(*earlier);
+  } else {
+    if (options.share) inputs = take_share(options.input, inputs, *options.share);
+    write_dataset(options.input, inputs, job, shape, run, file_system, result);
   }
-
-  EncodeResult result{std::move(manifest)};
-  write_dataset(options, inputs,
-                {.framing = framing,
-                 .tokenizer = &tokenizer,
-                 .special_tokens = options.tokens.special_tokens},
-                earlier && earlier->options["offsets"] == Json(true), run, file_system, result);
-  remove_leftovers(file_system, prefix, output_suffixes());
+  remove_leftovers(file_system, result.prefix, dataset_suffixes(result.prefix));
   return result;
 }
 

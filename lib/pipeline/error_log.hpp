@@ -27,7 +27,7 @@ class ErrorLog {
 
   /// An empty log is not published, and takes an earlier run's away.
   void finish() {
-    if (text_.size() == 0) return publisher_.retire(kSuffix);
+    if (text_.size() == 0) return publisher_.drop(kSuffix);
     text_.flush();
     file_.truncate(text_.size());
   }

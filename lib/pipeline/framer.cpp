@@ -129,7 +129,7 @@ void Framer::add(Run run, bool starts_sequence, FramedBatch& out) const {
   for (size_t i = 0; framing_.offsets && i < run.ids.size(); ++i) {
     const Offsets offsets = run.offsets != nullptr ? moved(run.offsets[i], characters_) : Offsets{};
     const Span span = i == 0 && starts_sequence ? offsets.if_first : offsets.span;
-    out.offsets.bytes.append(bytes_of(std::span(&span, 1)));
+    out.offsets.bytes.append(bytes_of_value(span));
   }
 }
 

@@ -1,12 +1,24 @@
 #include "lib/pipeline/ledger.hpp"
 
 #include "formats/base/error.hpp"
+#include "lib/corpus/plain_text.hpp"
 #include "lib/pipeline/error_log.hpp"
 
 namespace tokmill {
 namespace {
 
 constexpr uint64_t kMostWarnings = 5;
+
+uint64_t count_line_feeds(const File& file, uint64_t size) {
+  uint64_t count = 0;
+  Buffer<char> chunk;
+  for (uint64_t at = 0; at < size; at += chunk.size()) {
+    chunk.resize(std::min<uint64_t>(size - at, 256 << 10));
+    file.read_at(at, chunk);
+    count += count_lines(view(chunk));
+  }
+  return count;
+}
 
 }  // namespace
 
@@ -15,10 +27,16 @@ Ledger::Ledger(const CorpusJob& job, const InputOptions& options, std::span<cons
     : errors_(job.errors), options_(options), inputs_(inputs), run_(run), position_(job.start) {
   position_.counts.ignored_files = 0;
   for (const Input& input : inputs) {
-    total_size_ += input.status.size;
+    total_size_ += input.end.value_or(input.status.size) - input.begin;
     position_.counts.ignored_files += input.role == Input::Role::kIgnored;
   }
   if (!are_all_files(inputs)) total_size_ = 0;
+}
+
+uint64_t Ledger::line_of(uint32_t line_in_shard) {
+  if (const Input& input = inputs_[position_.input]; !lines_before_)
+    lines_before_ = input.begin > 0 ? count_line_feeds(File(input.path), input.begin) : 0;
+  return *lines_before_ + position_.lines + line_in_shard + 1;
 }
 
 std::string Ledger::place(uint64_t line) const {
@@ -29,6 +47,7 @@ std::string Ledger::place(uint64_t line) const {
 void Ledger::record(const DocumentBatch& batch) {
   if (std::exchange(position_.input, batch.input) != batch.input) {
     position_.lines = 0;
+    lines_before_.reset();
     doubts_.clear();
   }
   format_ = batch.format;
@@ -48,7 +67,7 @@ void Ledger::record(const DocumentBatch& batch) {
   position_.raw_size += batch.raw_size;
   position_.counts.bytes += batch.size;
   position_.counts.empty_documents += batch.empty_documents;
-  if (run_.on_progress) run_.on_progress(position_.raw_size, total_size_);
+  run_.progress(position_.raw_size, total_size_);
 }
 
 void Ledger::raise(const Doubt& doubt) {
@@ -61,7 +80,7 @@ void Ledger::raise(const Doubt& doubt) {
 }
 
 /// Of the faults that the options do not let pass.
-void Ledger::throw_earliest(std::span<const Fault> faults) const {
+void Ledger::throw_earliest(std::span<const Fault> faults) {
   const Fault* earliest = nullptr;
   for (const Fault& fault : faults) {
     const bool stops = fault.fatal || options_.on_error == OnError::kFail;

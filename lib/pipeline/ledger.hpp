@@ -28,10 +28,10 @@ class Ledger {
     bool broken;
   };
 
-  uint64_t line_of(uint32_t line_in_shard) const { return position_.lines + line_in_shard + 1; }
+  uint64_t line_of(uint32_t line_in_shard);
   std::string place(uint64_t line) const;
   void raise(const Doubt& doubt);
-  void throw_earliest(std::span<const Fault> faults) const;
+  void throw_earliest(std::span<const Fault> faults);
   void count(const BadRecord& record);
 
   ErrorLog* errors_;
@@ -40,6 +40,7 @@ class Ledger {
   const RunOptions& run_;
   CorpusPosition position_;
   uint64_t total_size_ = 0;
+  std::optional<uint64_t> lines_before_;  // The part that is read. Counted only if need be.
   InputFormat format_ = InputFormat::kText;
   std::set<std::string_view> doubts_;  // Those raised about this input.
   std::map<std::string_view, uint64_t> doubted_inputs_;

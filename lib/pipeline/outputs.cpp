@@ -3,7 +3,8 @@
 #include <filesystem>
 
 #include "formats/base/error.hpp"
-#include "lib/io/publisher.hpp"
+#include "lib/dataset/stored_dataset.hpp"
+#include "lib/pipeline/error_log.hpp"
 
 namespace tokmill {
 namespace {
@@ -28,6 +29,34 @@ void check_prefix(const std::string& prefix) {
     throw UsageError("-o takes a prefix for file names, such as {}",
                      (fs::path(prefix == "-" ? "data" : prefix) / "train").native());
   }
+}
+
+std::optional<Manifest> earlier_manifest(const std::string& prefix) {
+  try {
+    return read_manifest(prefix);
+  } catch (const Error&) {
+    return std::nullopt;  // It is about to be replaced.
+  }
+}
+
+std::vector<std::string> dataset_suffixes(const std::string& prefix) {
+  std::vector<std::string> suffixes{std::string(Manifest::kSuffix), std::string(ErrorLog::kSuffix),
+                                    ".npy"};
+  for (const std::string_view stem : {{}, StoredDataset::kOffsets, StoredDataset::kBoundaries}) {
+    for (const char* suffix : {".bin", ".idx", ".documents"})
+      suffixes.push_back(std::string(stem) + suffix);
+  }
+  const Manifest earlier = earlier_manifest(prefix).value_or(Manifest());
+  for (const Manifest::Output& output : earlier.outputs) suffixes.push_back(output.suffix);
+  return suffixes;
+}
+
+void retire_dataset(Publisher& publisher) {
+  publisher.retire(".idx");
+  // Backwards, so that an index goes before its data.
+  const Manifest earlier = earlier_manifest(publisher.prefix()).value_or(Manifest());
+  for (auto output = earlier.outputs.rbegin(); output != earlier.outputs.rend(); ++output)
+    publisher.retire(output->suffix);
 }
 
 void keep_outputs_apart(const std::string& prefix, std::span<const std::string> suffixes,

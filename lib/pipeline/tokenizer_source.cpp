@@ -126,7 +126,7 @@ TokenizerSpec TokenizerSource::read_spec(const std::string& path) {
       throw Error("this is a Git LFS pointer, not the tokenizer; run: git lfs pull");
     }
     if (looks_like_sentencepiece(file)) return own_pattern(read_sentencepiece(file));
-    if (!path.ends_with(".tiktoken") && looks_like_dictionary(file))
+    if (!path.ends_with(".tiktoken") && !path.ends_with(".json") && looks_like_dictionary(file))
       return own_pattern(read_dictionary(file));
     if (looks_like_tiktoken(file)) return read_tiktoken(file, pattern_);
     if (path.ends_with(".txt") && !file.starts_with("#version")) {

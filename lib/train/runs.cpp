@@ -34,7 +34,7 @@ class FileRun final : public Run {
     std::string block;
     const auto flush = [&] {
       const uint64_t size = block.size();
-      file_.write_at(size_, block.insert(0, bytes_of(std::span(&size, 1))));
+      file_.write_at(size_, block.insert(0, bytes_of_value(size)));
       size_ += block.size();
       block.clear();
     };

@@ -25,7 +25,7 @@ uint64_t value_at(const std::string& file, uint64_t offset) {
 TEST_CASE("offsets past 4 GiB and overlong documents are indexed right", "[dataset]") {
   const test::Folder folder;
   Publisher publisher(real_file_system(), folder / "d");
-  IndexWriter index(publisher, "", IndexFormat::kMegatron, IdType::kInt32, INT32_MAX);
+  IndexWriter index(publisher, "", DatasetFormat::kMegatron, IdType::kInt32, INT32_MAX);
   constexpr uint64_t kLongest = INT32_MAX;
   for (const uint64_t length : {uint64_t{3}, 2 * kLongest + 5, kLongest, uint64_t{1}}) {
     index.add_sequence(length);
@@ -47,7 +47,7 @@ TEST_CASE("offsets past 4 GiB and overlong documents are indexed right", "[datas
 TEST_CASE("fairseq's index refuses a document that it cannot hold", "[dataset]") {
   const test::Folder folder;
   Publisher publisher(real_file_system(), folder / "d");
-  IndexWriter index(publisher, "", IndexFormat::kFairseq, IdType::kUint16, 10);
+  IndexWriter index(publisher, "", DatasetFormat::kFairseq, IdType::kUint16, 10);
   index.add_sequence(10);
   CHECK_THROWS_AS(index.add_sequence(11), Error);
 }
@@ -55,7 +55,7 @@ TEST_CASE("fairseq's index refuses a document that it cannot hold", "[dataset]")
 TEST_CASE("index arrays that spill to disk come back whole", "[dataset]") {
   const test::Folder folder;
   Publisher publisher(real_file_system(), folder / "d");
-  DatasetWriter writer(publisher, "", IndexFormat::kMegatron, IdType::kUint8);
+  DatasetWriter writer(publisher, "", {DatasetFormat::kMegatron, IdType::kUint8});
   PackedBatch batch;
   std::vector<uint64_t> lengths;
   for (uint32_t document = 0; document < 100000; ++document) {
@@ -68,7 +68,8 @@ TEST_CASE("index arrays that spill to disk come back whole", "[dataset]") {
   batch.seal();
   writer.place(batch);
   writer.write(batch);
-  writer.finish();
+  std::vector<Manifest::Output> outputs;
+  writer.finish(outputs);
   publisher.publish();
 
   const DatasetReader dataset(folder / "d");
@@ -83,7 +84,7 @@ TEST_CASE("index arrays that spill to disk come back whole", "[dataset]") {
 TEST_CASE("a late write of a discarded document does not land on its successor", "[dataset]") {
   const test::Folder folder;
   Publisher publisher(real_file_system(), folder / "d");
-  DatasetWriter writer(publisher, "", IndexFormat::kFairseq, IdType::kUint8);
+  DatasetWriter writer(publisher, "", {DatasetFormat::kFairseq, IdType::kUint8});
   PackedBatch batches[2];
   for (const std::string_view bytes : {"abXXXXXX", "cd"}) {
     PackedBatch& batch = batches[bytes == "cd"];
@@ -96,7 +97,8 @@ TEST_CASE("a late write of a discarded document does not land on its successor",
   }
   writer.write(batches[1]);
   writer.write(batches[0]);
-  const auto outputs = writer.finish();
+  std::vector<Manifest::Output> outputs;
+  writer.finish(outputs);
   publisher.publish();
   CHECK(folder.read("d.bin") == "abcd");
   CHECK(outputs[0].crc32 == Checksum::of("abcd").crc32);

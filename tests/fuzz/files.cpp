@@ -5,6 +5,7 @@
 #include "lib/pipeline/position.hpp"
 #include "lib/pipeline/token_batch.hpp"
 #include "lib/pipeline/tokenizer_source.hpp"
+#include "lib/transform/verify.hpp"
 #include "tests/fuzz/targets.hpp"
 
 namespace tokmill::fuzz {
@@ -29,9 +30,10 @@ void tokenizers(std::string_view bytes) {
 }
 
 void indexes(std::string_view bytes) {
-  scratch_file("dataset.bin", std::string(64, '\1'));
+  scratch_file("dataset.bin", std::string(bytes.size() % 2 == 0 ? 6 : 64, '\1'));
   DatasetReader dataset(scratch_file("dataset.idx", bytes));
   require(dataset.layout().file_size() == bytes.size(), "the layout fits the file");
+  if (bytes[bytes.size() - 8] % 4 != 3) verify(StoredDataset(dataset.prefix()), 1000, {});
   LengthStatistics(dataset).histogram();
   std::vector<int64_t> ids;
   dataset.for_each_sequence(0, dataset.layout().sequences,

@@ -1,0 +1,81 @@
+#include "lib/dataset/stored_dataset.hpp"
+
+#include "formats/base/error.hpp"
+#include "formats/dataset/flat.hpp"
+
+namespace tokmill {
+
+StoredDataset::StoredDataset(const std::string& path)
+    : prefix(prefix_of(path)), manifest(read_manifest(prefix)), stems{""} {
+  if (manifest && !has_index(format_of(*manifest))) {
+    find_flat_parts();
+    return;
+  }
+  const DatasetReader reader(prefix);
+  layout = reader.layout();
+  parts.push_back({prefix + ".bin", 0, reader.data_size()});
+  if (!manifest) return;
+  if (const Manifest::Output* data = manifest->find(".bin")) parts[0].crc32 = data->crc32;
+  for (const std::string_view stem : {kOffsets, kBoundaries}) {
+    if (manifest->find(std::string(stem) + ".idx") != nullptr) stems.emplace_back(stem);
+  }
+}
+
+void StoredDataset::find_flat_parts() {
+  layout = {format_of(*manifest), with_place(prefix + std::string(Manifest::kSuffix), [&] {
+              return id_type_named(manifest->options.at("dtype").string());
+            })};
+  check_sizes();
+  const size_t header = header_size(layout.format);
+  for (const Manifest::Output& output : manifest->outputs) {
+    const File file(prefix + output.suffix);
+    const uint64_t size = output.size - std::min(header, output.size);
+    std::string head(header, '\0');
+    file.read_at(0, head);
+    if (size % size_of(layout.type) != 0 ||
+        head != flat_header(layout.format, layout.type, size / size_of(layout.type)))
+      throw Error("{}: its header does not fit its {} bytes of {} ids", file.name(), size,
+                  name_of(layout.type));
+    parts.push_back(
+        {file.name(), header, size, header == 0 ? std::optional(output.crc32) : std::nullopt});
+  }
+}
+
+StoredDataset StoredDataset::layer(const std::string& stem) const {
+  if (stem.empty()) return *this;
+  StoredDataset found(prefix + stem);
+  if (found.layout.sequences != layout.sequences || found.layout.documents != layout.documents ||
+      !has_index(found.layout.format))
+    throw Error("{}.idx has {} sequences, but {}.idx has {}", found.prefix, found.layout.sequences,
+                prefix, layout.sequences);
+  if (const Manifest::Output* data = manifest->find(stem + ".bin"))
+    found.parts[0].crc32 = data->crc32;
+  return found;
+}
+
+uint64_t StoredDataset::ids() const {
+  uint64_t size = 0;
+  for (const Part& part : parts) size += part.size;
+  return size / size_of(layout.type);
+}
+
+uint64_t StoredDataset::vocabulary_size() const {
+  return manifest ? manifest->tokenizer["vocabulary_size"].count_or(0) : 0;
+}
+
+void StoredDataset::check_sizes() const {
+  if (!manifest) return;
+  for (const Manifest::Output& output : manifest->outputs) {
+    const std::string path = prefix + output.suffix;
+    if (const uint64_t size = File(path).status().size; size != output.size)
+      throw Error("{}: its size is {} bytes, but the manifest says {}", path, size, output.size);
+  }
+}
+
+void check_sum(const StoredDataset::Part& part, Checksum found) {
+  if (part.crc32.value_or(found.crc32) != found.crc32)
+    throw Error("{}: its checksum is not the manifest's; the file is damaged, or was changed",
+                part.path);
+}
+
+}  // namespace tokmill

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+
+namespace tokmill {
+
+/// How a job runs and reports. None of it changes a result. Callbacks come one at a time.
+struct RunOptions {
+  unsigned threads = 1;
+  /// In bytes, as they are on disk. The total is 0 if an input is a pipe.
+  std::function<void(uint64_t done, uint64_t total)> on_progress;
+  std::function<void(const std::string&)> on_warning;
+  std::function<void(const std::string&)> on_note;
+  bool checkpoints = true;
+  std::optional<double> checkpoint_seconds;  ///< Between two. By default it grows with the job.
+  bool offers_on_error = true;               ///< Errors may point to --on-error and --encoding.
+
+  void progress(uint64_t done, uint64_t total) const {
+    if (on_progress) on_progress(done, total);
+  }
+  void warn(const std::string& message) const {
+    if (on_warning) on_warning(message);
+  }
+};
+
+}  // namespace tokmill

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "lib/pipeline/run_options.hpp"
+#include "lib/transform/new_dataset.hpp"
+
+namespace tokmill {
+
+struct MergeOptions {
+  std::vector<std::string> paths;
+  std::string prefix;
+  std::optional<DatasetFormat> format;  ///< By default the sources', as are the next two.
+  std::optional<IdType> type;
+  uint64_t ids_per_file = 0;
+  bool force = false;  ///< Whatever the manifests say about tokenizers and shards.
+};
+
+/// Writes datasets one after another as one, in another format if asked. Returns its manifest.
+Manifest merge(const MergeOptions& options, const RunOptions& run);
+
+/// The same for one dataset, which may be a shard.
+Manifest convert(const MergeOptions& options, const RunOptions& run);
+
+}  // namespace tokmill

@@ -1,0 +1,92 @@
+#include "lib/transform/shard_sets.hpp"
+
+#include <filesystem>
+#include <map>
+#include <set>
+
+#include "formats/base/error.hpp"
+#include "lib/pipeline/sharding.hpp"
+
+namespace tokmill {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::set<std::string> shards_of(const std::string& prefix) {
+  const fs::path folder = fs::path(prefix).parent_path();
+  std::set<std::string> shards;
+  std::error_code none_there;
+  for (const auto& entry : fs::directory_iterator(folder.empty() ? "." : folder, none_there)) {
+    const std::string path = folder / entry.path().filename();
+    if (is_shard_file(prefix, path) && path.ends_with(Manifest::kSuffix))
+      shards.insert(prefix_of(path));
+  }
+  return shards;
+}
+
+struct Member {
+  size_t place;  // Among the datasets.
+  JobShare share;
+};
+
+void check_complete(std::span<const Member> members, std::span<const StoredDataset> datasets) {
+  const auto name = [&](size_t i) { return datasets[members[i].place].prefix; };
+  const uint64_t count = members[0].share.count;
+  for (size_t i = 0; i < std::max<uint64_t>(count, members.size()); ++i) {
+    if (i < members.size() && members[i].share.index == i) continue;
+    if (i < members.size() && members[i].share.index < i)
+      throw Error("shard {} of {} is repeated: {} and {}", i - 1, count, name(i - 1), name(i));
+    std::string hint = "wait for its task, or run it again";
+    for (const StoredDataset& other : datasets) {
+      if (other.manifest && other.manifest->shard["index"] == Json(i))
+        hint =
+            other.prefix + " is from another job, with other inputs, options or number of shards";
+    }
+    throw Error("shard {} of {} is missing from the job of {}; {}", i, count, name(0), hint);
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> find_prefixes(std::span<const std::string> paths,
+                                       const std::string& output) {
+  std::vector<std::string> prefixes;
+  std::set<std::string> spellings;  // Of the last prefix.
+  for (const std::string& path : paths) {
+    const std::string prefix = prefix_of(path, true);
+    const bool is_last = !prefixes.empty() && prefixes.back() == prefix;
+    if (!is_last) spellings.clear();
+    if (spellings.insert(path).second && is_last && path != prefix) continue;
+    const bool exists =
+        status_of(prefix + ".idx") || status_of(prefix + std::string(Manifest::kSuffix));
+    const std::set<std::string> shards =
+        !exists || prefix == output ? shards_of(prefix) : std::set<std::string>();
+    prefixes.insert(prefixes.end(), shards.begin(), shards.end());
+    if (shards.empty()) prefixes.push_back(prefix);
+  }
+  return prefixes;
+}
+
+bool order_shards(std::vector<StoredDataset>& datasets) {
+  std::map<std::string, std::vector<Member>> jobs;
+  for (size_t i = 0; i < datasets.size(); ++i) {
+    if (!datasets[i].manifest || datasets[i].manifest->shard.is_null()) continue;
+    with_place(datasets[i].prefix + std::string(Manifest::kSuffix), [&] {
+      const Json& shard = datasets[i].manifest->shard;
+      const JobShare share{shard.at("index").count(), shard.at("count").count()};
+      if (share.index >= share.count) throw Error("its shard is malformed");
+      jobs[fmt::format("{} {}", shard.at("job").string(), share.count)].push_back({i, share});
+    });
+  }
+  const std::vector<StoredDataset> given = datasets;
+  for (const auto& [job, members] : jobs) {
+    std::vector<Member> sorted = members;
+    std::stable_sort(sorted.begin(), sorted.end(),
+                     [](auto& a, auto& b) { return a.share.index < b.share.index; });
+    check_complete(sorted, given);
+    for (size_t i = 0; i < members.size(); ++i) datasets[members[i].place] = given[sorted[i].place];
+  }
+  return jobs.size() == 1 && jobs.begin()->second.size() == datasets.size();
+}
+
+}  // namespace tokmill
