@@ -17,7 +17,7 @@ from benchmark.storage import say
 from benchmark.suites import SUITES, WITHOUT_TOKENIZER, Plan
 from benchmark.table import Table
 
-PEERS = ("tokenizers", "tiktoken", "sentencepiece", "gigatoken")
+PEERS = ("tokenizers", "tiktoken", "sentencepiece", "gigatoken", "gensim")
 
 
 def positive(text: str) -> int:

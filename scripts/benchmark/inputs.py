@@ -53,6 +53,11 @@ def plain_lines(jsonl: Path, scratch: Path) -> Path:
     return path
 
 
+def replace_underscores(text: Path) -> None:
+    """gensim takes a word with an underscore for a phrase."""
+    text.write_bytes(text.read_bytes().replace(b"_", b"-"))
+
+
 def head(source: Path, size: int, scratch: Path) -> Path:
     """The lines that start in the first `size` bytes."""
     path = scratch / f"head-{size}{source.suffix}"

@@ -116,6 +116,29 @@ class Runner:
         )
         return ours == theirs
 
+    def tokmill_learn(self, command: str, corpus: Path, *options: str) -> Measurement:
+        """Runs vocab, phrases or train, into the file `learned`."""
+        self.learned.unlink(missing_ok=True)
+        options += ("--quiet", "-j", str(self.threads))
+        return self._run(os.environ["TOKMILL"], command, corpus, "-o", self.learned, *options)[0]
+
+    @property
+    def learned(self) -> Path:
+        return self.scratch / "learned"
+
+    def learning_peer(self, command: str, corpus: Path, *options: str) -> Measurement:
+        peer = (sys.executable, "-m", "benchmark.learning_peer")
+        measurement, output = self._run(*peer, command, corpus, self._fresh("peer"), *options)
+        return replace(measurement, seconds=float(output))
+
+    def same_learned(self, command: str) -> bool:
+        """Whether the last runs of tokmill_learn and learning_peer agree exactly."""
+        theirs: object = json.loads((self.scratch / "peer").read_bytes())
+        text = self.learned.read_text(encoding="utf-8")
+        if command == "train":
+            return bool(json.loads(text)["model"] == theirs)
+        return {row[0]: float(row[1]) for row in map(str.split, text.splitlines())} == theirs
+
     def dd(self, corpus: Path) -> Measurement:
         return self._run("dd", f"if={corpus}", f"of={self._fresh('peer')}", "bs=1M")[0]
 

@@ -33,6 +33,11 @@ class Plan:
             path = corpus(name) if name in CORPORA else Path(name)
             yield f"{path.stem} ({path.stat().st_size / MB:,.0f} MB)", path
 
+    def prose(self) -> Iterator[tuple[str, Path]]:
+        """Of the built-in corpora only prose; a user's own are taken as they come."""
+        names = [name for name in self.corpus_names if name not in CORPORA] or ["prose"]
+        return replace(self, corpus_names=names).corpora()
+
 
 def _cost(measurement: Measurement) -> Row:
     return {"seconds": f"{measurement.seconds:.3f}", "peak MiB": f"{measurement.peak_mib:,.0f}"}
@@ -227,9 +232,7 @@ def fairseq(plan: Plan, _: Path) -> Iterator[Row]:
     if "FAIRSEQ_PYTHON" not in os.environ:
         raise ToolError("fairseq is installed with micromamba; put that on PATH")
     gpt2 = [hub_file("openai-community/gpt2", name) for name in ("vocab.json", "merges.txt")]
-    # Of the built-in corpora only prose; a user's own are taken as they come.
-    names = [name for name in plan.corpus_names if name not in CORPORA] or ["prose"]
-    for label, path in replace(plan, corpus_names=names).corpora():
+    for label, path in plan.prose():
         lines = inputs.plain_lines(path, plan.runner.scratch)
         size = f"{lines.stat().st_size / MB:,.0f}"
         for job, vocabulary in (("words", []), ("RoBERTa recipe", gpt2)):
@@ -238,8 +241,57 @@ def fairseq(plan: Plan, _: Path) -> Iterator[Row]:
         lines.unlink()
 
 
+def _beside(ours: Measurement, peer: str, theirs: Measurement | None, target: str) -> Row:
+    return {
+        **_cost(ours),
+        "peer": peer,
+        "its seconds": f"{theirs.seconds:.3f}" if theirs else "",
+        "speed-up": _ratio(theirs, ours) if theirs else "",
+        "target": target,
+    }
+
+
+def _against_learner(runner: Runner, command: str, text: Path, peer: str, target: int) -> Row:
+    size = ["32000"] if command == "train" else []
+    our_job = partial(runner.tokmill_learn, command, text, *(f"--vocab-size={n}" for n in size))
+    theirs = runner.learning_peer(command, text, *size)
+    our_job()
+    if not runner.same_learned(command):
+        raise ToolError(f"the results of tokmill {command} differ from those of {peer}")
+    (ours,) = runner.compare([our_job], warm=[our_job])
+    return {"job": " ".join([command, *size])} | _beside(ours, peer, theirs, f"{target} times")
+
+
+def _trained_against_stock(runner: Runner, text: Path) -> Row:
+    runner.tokmill_learn("train", text, "--vocab-size=50257", "--special=<|endoftext|>")
+    trained = runner.learned.rename(runner.scratch / "trained.json")
+    _require_reference_ids(runner, trained, inputs.head(text, 2 * MB, runner.scratch))
+    files = (trained, hub_file("openai-community/gpt2", "tokenizer.json"))
+    ours, stock = runner.compare([partial(runner.tokmill, file, text) for file in files])
+    return {"job": "encode 50257"} | _beside(ours, "stock GPT-2", stock, "as fast")
+
+
+def learn(plan: Plan, _: Path) -> Iterator[Row]:
+    """vocab, phrases and train on prose, and train's memory on code. Other libraries run once."""
+    runner = plan.runner
+    for label, path in plan.prose():
+        row = {"corpus": label}
+        lines = inputs.plain_lines(path, runner.scratch)
+        yield row | _against_learner(runner, "vocab", lines, "gensim scan_vocab", 20)
+        inputs.replace_underscores(lines)
+        yield row | _against_learner(runner, "phrases", lines, "gensim Phrases", 10)
+        lines.unlink()
+        yield row | _against_learner(runner, "train", path, "BpeTrainer", 10)
+        yield row | _trained_against_stock(runner, path)
+    if "code" in plan.corpus_names:
+        ((label, path),) = replace(plan, corpus_names=["code"]).corpora()
+        ours = runner.tokmill_learn("train", path, "--vocab-size=32000")
+        yield {"corpus": label, "job": "train 32000"} | _beside(ours, "", None, "2 GiB")
+
+
 Suite = Callable[[Plan, Path], Iterator[Row]]
 SUITES: dict[str, Suite] = {
-    s.__name__: s for s in (encode, threads, linear, memory, added, formats, checkpoints, fairseq)
+    s.__name__: s
+    for s in (encode, threads, linear, memory, added, formats, checkpoints, learn, fairseq)
 }
-WITHOUT_TOKENIZER = {"fairseq"}
+WITHOUT_TOKENIZER = {"learn", "fairseq"}
