@@ -1,0 +1,9 @@
+# For GitHub Actions, on a runner that has tokmill on its PATH.
+name: dataset
+on: [push, pull_request]
+jobs:
+  check:
+    runs-on: self-hosted
+    steps:
+      - uses: actions/checkout@v4
+      - run: ci/check-dataset.sh sample.sha256 sample/ -t tokenizer.json --append-eos
