@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from benchmark import inputs
+from benchmark import inputs, transforms
 from benchmark.catalog import hub_file
 from benchmark.corpora import CORPORA, corpus
 from benchmark.formats import FORMATS, packed
@@ -227,6 +227,12 @@ def _against_fairseq(plan: Plan, whole: Path, vocabulary: list[Path]) -> Row:
     }
 
 
+def datasets(plan: Plan, tokenizer: Path) -> Iterator[Row]:
+    """merge and verify against cp, and each dataset command's peak memory at two sizes."""
+    for _, path in plan.prose():
+        yield from transforms.rows(plan.runner, tokenizer, path)
+
+
 def fairseq(plan: Plan, _: Path) -> Iterator[Row]:
     """fairseq-preprocess and the RoBERTa recipe, on prose as plain lines. Always GPT-2."""
     if "FAIRSEQ_PYTHON" not in os.environ:
@@ -292,6 +298,17 @@ def learn(plan: Plan, _: Path) -> Iterator[Row]:
 Suite = Callable[[Plan, Path], Iterator[Row]]
 SUITES: dict[str, Suite] = {
     s.__name__: s
-    for s in (encode, threads, linear, memory, added, formats, checkpoints, learn, fairseq)
+    for s in (
+        encode,
+        threads,
+        linear,
+        memory,
+        added,
+        formats,
+        checkpoints,
+        datasets,
+        learn,
+        fairseq,
+    )
 }
 WITHOUT_TOKENIZER = {"learn", "fairseq"}
