@@ -3,12 +3,16 @@ project(tokmill VERSION 0.1.0 LANGUAGES CXX)
 
 option(TOKMILL_WERROR "Treat compiler warnings as errors" OFF)
 option(TOKMILL_TESTS "Define the test targets" ON)
+option(TOKMILL_PYTHON "Build the Python module, as pip does" OFF)
 option(TOKMILL_KERNELS_ONLY "Build only kernel_check, which needs no library" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 if(NOT CMAKE_BUILD_TYPE)
@@ -17,7 +21,8 @@ endif()
 
 find_program(CCACHE ccache)
 if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+  # With relative paths, the builds of other checkouts and of pip find the same objects.
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${CCACHE})
 endif()
 
 # Designated initializers leave the other fields at their defaults on purpose. Unigram's sums must
@@ -28,6 +33,8 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-con
 # GCC 12 raises these two inside std::string and std::variant (its bugs 105329 and 80635).
 add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-maybe-uninitialized>")
 include_directories(${PROJECT_SOURCE_DIR})
+# An RPATH, unlike a RUNPATH, also serves the libraries that a packaged library needs.
+add_link_options(LINKER:--disable-new-dtags)
 
 # One static library a folder: tokmill_library(NAME SOURCES ... USES ...) defines tokmill_NAME.
 function(tokmill_library name)
@@ -37,22 +44,11 @@ function(tokmill_library name)
 endfunction()
 
 if(NOT TOKMILL_KERNELS_ONLY)
-  find_package(Threads REQUIRED)
-  find_package(PkgConfig REQUIRED)
-  find_package(BZip2 REQUIRED)
-  find_package(CLI11 REQUIRED)
-  find_package(fmt REQUIRED)
-  find_package(simdjson REQUIRED)
-  find_package(spdlog REQUIRED)
-  pkg_check_modules(codecs REQUIRED IMPORTED_TARGET libzstd libisal liblzma zlib)
-  pkg_check_modules(regex REQUIRED IMPORTED_TARGET re2 oniguruma)
-  # Headers only: xxHash is inlined, and libcurl is loaded when first needed.
-  pkg_check_modules(headers REQUIRED libxxhash libcurl)
-  include_directories(SYSTEM ${headers_INCLUDE_DIRS})
-
+  include(cmake/dependencies.cmake)
   add_subdirectory(formats)
   add_subdirectory(lib)
   add_subdirectory(cmd)
+  include(cmake/install.cmake)
 endif()
 
 if(TOKMILL_TESTS)

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "formats/base/error.hpp"
+#include "formats/base/strings.hpp"
 
 namespace tokmill::cmd {
 
@@ -21,8 +22,9 @@ struct Option {
   std::function<void(const std::string&)> set;
   bool required = false;
   bool repeats = false;
-  bool takes_many = false;  ///< Of the arguments that follow it.
-  int values = 1;           ///< How many it takes each time.
+  bool takes_many = false;           ///< Of the arguments that follow it.
+  int values = 1;                    ///< How many it takes each time.
+  std::vector<std::string> choices;  ///< Its values, if they can be listed.
 };
 
 struct OptionGroup {
@@ -55,6 +57,10 @@ Command phrases_command();
 Command train_command();
 Command fairseq_preprocess_command(Console& console);
 Command megatron_preprocess_command(Console& console);
+Command completions_command();
+Command manual_command();
+
+std::vector<Command> all_commands(Console& console);
 
 inline Option flag(std::string names, std::string help, bool& target, bool value = true) {
   return {std::move(names), "", std::move(help), [&target, value](auto&) { target = value; }};
@@ -98,17 +104,22 @@ inline Option required(Option option) {
 template <typename T>
 Option choice(std::string names, std::string help, T& target,
               std::initializer_list<std::pair<std::string, std::type_identity_t<T>>> choices) {
-  std::string listed;
-  for (const auto& entry : choices) listed += (listed.empty() ? "" : "|") + entry.first;
-  return {std::move(names), listed, std::move(help),
-          [&target, listed, choices = std::vector(choices)](const std::string& value) {
-            for (const auto& [name, meaning] : choices) {
-              if (name != value) continue;
-              target = meaning;
-              return;
-            }
-            throw UsageError("{} is not one of {}", quote(value), listed);
-          }};
+  std::vector<std::string> words;
+  for (const auto& entry : choices) words.push_back(entry.first);
+  const std::string listed = join(words, "|");
+  const auto set = [&target, listed, choices = std::vector(choices)](const std::string& value) {
+    for (const auto& [name, meaning] : choices) {
+      if (name != value) continue;
+      target = meaning;
+      return;
+    }
+    throw UsageError("{} is not one of {}", quote(value), listed);
+  };
+  return {.names = std::move(names),
+          .value_name = listed,
+          .help = std::move(help),
+          .set = set,
+          .choices = words};
 }
 
 }  // namespace tokmill::cmd

@@ -27,8 +27,17 @@ Option dtype_option(std::optional<IdType>& type) {
 }
 
 Option file_size_option(uint64_t& ids_per_file) {
-  return number("--max-tokens-per-file", "For flat, npy and llmc: write PREFIX_000000 and so on",
-                ids_per_file, 1, uint64_t{1} << 56);
+  Option option =
+      number("--max-tokens-per-file", "For flat, npy and llmc: write PREFIX_000000 and so on",
+             ids_per_file, 1, uint64_t{1} << 56);
+  // Tokens are counted in powers of ten.
+  option.set = [set = option.set](const std::string& text) {
+    const size_t unit = text.size() < 2 ? text.npos : std::string_view("KMBG").find(text.back());
+    set(unit == text.npos ? text
+                          : text.substr(0, text.size() - 1) +
+                                std::string(3 * std::min<size_t>(unit + 1, 3), '0'));
+  };
+  return option;
 }
 
 Option seed_option(uint64_t& seed) {

@@ -27,26 +27,32 @@ void set_up_signals() {
 
 }  // namespace
 
+std::vector<tokmill::cmd::Command> tokmill::cmd::all_commands(Console& console) {
+  return {encode_command(console),
+          count_command(),
+          inspect_command(),
+          decode_command(),
+          verify_command(),
+          merge_command(),
+          convert_command(),
+          shuffle_command(),
+          split_command(),
+          pack_command(),
+          vocab_command(),
+          phrases_command(),
+          train_command(),
+          fairseq_preprocess_command(console),
+          megatron_preprocess_command(console),
+          completions_command(),
+          manual_command()};
+}
+
 int main(int argc, char** argv) {
   using namespace tokmill;
   set_up_signals();
   cmd::Console console;
   try {
-    const cmd::Command commands[] = {cmd::encode_command(console),
-                                     cmd::count_command(),
-                                     cmd::inspect_command(),
-                                     cmd::decode_command(),
-                                     cmd::verify_command(),
-                                     cmd::merge_command(),
-                                     cmd::convert_command(),
-                                     cmd::shuffle_command(),
-                                     cmd::split_command(),
-                                     cmd::pack_command(),
-                                     cmd::vocab_command(),
-                                     cmd::phrases_command(),
-                                     cmd::train_command(),
-                                     cmd::fairseq_preprocess_command(console),
-                                     cmd::megatron_preprocess_command(console)};
+    const std::vector<cmd::Command> commands = cmd::all_commands(console);
     const cmd::Command* command = cmd::parse_arguments(commands, console.options(), argc, argv);
     if (command != nullptr) command->run(console);
     console.flush();

@@ -30,7 +30,7 @@ Option connector_option(PhraseSettings& settings) {
               [&settings](const std::string& value) {
                 const auto status = status_of(value);
                 std::string words = replace_all(value, ",", " ");
-                if (value == "english") {
+                if (ascii_lower(value) == "english") {
                   words =
                       "a an and at by for from in of on or the to with without";  // As in gensim.
                 } else if (status && !status->is_folder) {

@@ -51,8 +51,8 @@ if(TARGET tokmill_parquet)
 endif()
 
 tokmill_library(dataset
-  SOURCES dataset/document_scanner.cpp dataset/index_writer.cpp dataset/reader.cpp
-          dataset/statistics.cpp dataset/stored_dataset.cpp dataset/writer.cpp
+  SOURCES dataset/document_scanner.cpp dataset/index_writer.cpp dataset/mapped_dataset.cpp
+          dataset/reader.cpp dataset/statistics.cpp dataset/stored_dataset.cpp dataset/writer.cpp
   USES tokmill_io tokmill_dataset_formats)
 
 tokmill_library(train
@@ -66,6 +66,10 @@ tokmill_library(pipeline
           pipeline/sharding.cpp pipeline/symbols.cpp pipeline/token_batch.cpp pipeline/tokenize.cpp
           pipeline/tokenizer_source.cpp
   USES tokmill_corpus tokmill_dataset tokmill_tokenizer tokmill_train Threads::Threads)
+
+tokmill_library(batch
+  SOURCES batch/batch_tokenizer.cpp batch/rows.cpp
+  USES tokmill_pipeline)
 
 tokmill_library(transform
   SOURCES transform/best_fit.cpp transform/documents.cpp transform/merge.cpp
@@ -81,3 +85,8 @@ tokmill_library(compat
   SOURCES compat/fairseq.cpp compat/fairseq_alignments.cpp compat/fairseq_dictionary.cpp
           compat/fairseq_files.cpp compat/megatron.cpp compat/megatron_tokenizer.cpp
   USES tokmill_pipeline)
+
+add_subdirectory(api)
+if(TOKMILL_PYTHON)
+  add_subdirectory(python)
+endif()

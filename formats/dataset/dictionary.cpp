@@ -105,7 +105,7 @@ bool looks_like_dictionary(std::string_view file) {
   for_each_line(head, [&](std::string_view text, size_t number) {
     const auto line = Dictionary::Line::parse(text);
     all_parse &= line.has_value();
-    all_rise &= line && line->count > last;
+    all_rise &= line && line->count > last && line->word.size() % 4 == 0;  // As base64 has it.
     last = line ? line->count : 0;
     lines = number;
   });

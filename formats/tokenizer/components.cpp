@@ -70,19 +70,35 @@ TokenId id_in_pair(const Json& pair) {
   return id_of(pair.array()[1]);
 }
 
-void add_template(Template& out, const Json& component) {
-  size_t sequences = 0;
-  for (const Json& item : component.at("single").array()) {
-    if (item["SpecialToken"].is_null()) {
-      ++sequences;
+std::vector<Template::Item> read_items(const Json& component, std::string_view name) {
+  std::vector<Template::Item> items;
+  for (const Json& item : component.at(name).array()) {
+    const Json& token = item["SpecialToken"];
+    const auto type = uint8_t((token.is_null() ? item["Sequence"] : token)["type_id"].count_or(0));
+    if (token.is_null()) {
+      items.push_back({int8_t(name == "pair" && item["Sequence"]["id"] == Json("B")), type});
       continue;
     }
-    const Json& token = component.at("special_tokens").at(item["SpecialToken"].at("id").string());
-    for (const Json& id : token.at("ids").array()) {
-      (sequences == 0 ? out.prefix : out.suffix).push_back(id_of(id));
-    }
+    for (const Json& id :
+         component.at("special_tokens").at(token.at("id").string()).at("ids").array())
+      items.push_back({-1, type, id_of(id)});
+  }
+  return items;
+}
+
+void add_template(Template& out, const Json& component) {
+  out.single = read_items(component, "single");
+  size_t sequences = 0;
+  for (const Template::Item& item : out.single) {
+    sequences += item.sequence >= 0;
+    if (item.sequence < 0) (sequences == 0 ? out.prefix : out.suffix).push_back(item.id);
   }
   if (sequences != 1) throw Error("a template with the text {} times is not supported", sequences);
+  try {
+    out.pair = read_items(component, "pair");
+  } catch (const Error&) {
+    out.pair.clear();  // That matters only to those who encode pairs.
+  }
 }
 
 void add_trimming(Template& out, const Json& component) {
@@ -178,6 +194,15 @@ void add_pre_tokenizer(TokenizerSpec& out, const Json& component) {
   }
 }
 
+void set_bert_template(Template& out, TokenId first, TokenId separator, bool as_roberta) {
+  out.prefix = {first};
+  out.suffix = {separator};
+  out.pair = out.single = {{-1, 0, first}, {0}, {-1, 0, separator}};
+  if (as_roberta) out.pair.push_back({-1, 0, separator});
+  const auto type = uint8_t(as_roberta ? 0 : 1);
+  out.pair.insert(out.pair.end(), {{1, type}, {-1, type, separator}});
+}
+
 void add_post_processor(TokenizerSpec& out, const Json& component) {
   if (component.is_null()) return;
   Template& frame = out.sequence_template;
@@ -191,8 +216,8 @@ void add_post_processor(TokenizerSpec& out, const Json& component) {
   } else if (type == "TemplateProcessing") {
     add_template(frame, component);
   } else if (type == "BertProcessing" || type == "RobertaProcessing") {
-    frame.prefix = {id_in_pair(component.at("cls"))};
-    frame.suffix = {id_in_pair(component.at("sep"))};
+    set_bert_template(frame, id_in_pair(component.at("cls")), id_in_pair(component.at("sep")),
+                      type == "RobertaProcessing");
     if (type == "RobertaProcessing") add_trimming(frame, component);
   } else {
     refuse("post-processor", type);

@@ -12,4 +12,7 @@ void add_pre_tokenizer(TokenizerSpec& out, const Json& component);
 void add_post_processor(TokenizerSpec& out, const Json& component);
 void add_decoder(TokenizerSpec& out, const Json& component);
 
+/// RoBERTa has two separators between a pair, and only one type of segment.
+void set_bert_template(spec::Template& out, TokenId first, TokenId separator, bool as_roberta);
+
 }  // namespace tokmill

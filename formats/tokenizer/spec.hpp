@@ -174,10 +174,20 @@ struct AddedToken {
   bool single_word = false;
 };
 
-/// The post-processor, as it treats one sequence.
+/// The post-processor.
 struct Template {
+  struct Item {
+    int8_t sequence;  ///< 0 or 1 for that text, and -1 for the token `id`.
+    uint8_t type = 0;
+    TokenId id = kNoToken;
+  };
+
+  /// Around one text.
   std::vector<TokenId> prefix;
   std::vector<TokenId> suffix;
+  /// The same in full, and for two texts. Each is empty if it cannot be done.
+  std::vector<Item> single{{0}};
+  std::vector<Item> pair{{0}, {1, 1}};
   bool trim_offsets = false;
   bool keeps_first_space = false;  ///< Trimming spares one space that starts the sequence.
 };

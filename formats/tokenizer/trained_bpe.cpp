@@ -67,13 +67,6 @@ std::string TrainedBpe::dump() const {
                                     {"normalized", false},
                                     {"special", true}});
   }
-  Json::Object tokens;
-  for (TokenId id = 0; id < vocabulary.id_end(); ++id)
-    tokens.emplace_back(vocabulary.token(id), id);
-  Json::Array pairs;
-  for (const auto& [left, right] : merges)
-    pairs.emplace_back(Json::Array{vocabulary.token(left), vocabulary.token(right)});
-
   Json model = Json::Object{{"type", "BPE"},
                             {"dropout", {}},
                             {"unk_token", {}},
@@ -82,8 +75,6 @@ std::string TrainedBpe::dump() const {
                             {"fuse_unk", false},
                             {"byte_fallback", false},
                             {"ignore_merges", false}};
-  model.set("vocab", std::move(tokens));
-  model.set("merges", std::move(pairs));
   Json root = Json::Object{{"version", "1.0"},
                            {"truncation", {}},
                            {"padding", {}},
@@ -93,7 +84,23 @@ std::string TrainedBpe::dump() const {
                            {"post_processor", {}},
                            {"decoder", decoder_for(steps)}};
   root.set("model", std::move(model));
-  return root.dump(true);
+
+  // As Json values, the two long lists would take ten times the memory.
+  std::string text = root.dump(true);
+  text.erase(text.find_last_not_of(" \n}") + 1);
+  text += ",\n    \"vocab\": {";
+  for (TokenId id = 0; id < vocabulary.id_end(); ++id) {
+    append_json_string(text += id > 0 ? ",\n      " : "\n      ", vocabulary.token(id));
+    text += ": " + std::to_string(id);
+  }
+  text += "\n    },\n    \"merges\": [";
+  for (size_t i = 0; i < merges.size(); ++i) {
+    append_json_string(text += i > 0 ? ",\n      [" : "\n      [",
+                       vocabulary.token(merges[i].first));
+    append_json_string(text += ", ", vocabulary.token(merges[i].second));
+    text += ']';
+  }
+  return text += "\n    ]\n  }\n}\n";
 }
 
 }  // namespace tokmill

@@ -26,8 +26,8 @@ TokenizerSpec read_wordpiece_vocab(std::string_view file, const Json& config) {
     return id;
   };
   const TokenId unknown = add_special("unk_token", "[UNK]", true);
-  out.sequence_template.prefix = {add_special("cls_token", "[CLS]", true)};
-  out.sequence_template.suffix = {add_special("sep_token", "[SEP]", true)};
+  const TokenId first = add_special("cls_token", "[CLS]", true);
+  set_bert_template(out.sequence_template, first, add_special("sep_token", "[SEP]", true), false);
   add_special("pad_token", "[PAD]", false);
   add_special("mask_token", "[MASK]", false);
   out.model = spec::WordPiece{.unknown = std::string(out.vocabulary.token(unknown))};

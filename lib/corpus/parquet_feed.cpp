@@ -14,30 +14,23 @@ namespace fs = std::filesystem;
 
 using Value = ParquetColumn::Value;
 
-/// The folders in which the module may lie: beside this code, be it in a library or in the
-/// program, or where the program's installation puts it.
-std::vector<fs::path> module_folders() {
-  std::error_code ignored;
-  const fs::path program = fs::read_symlink("/proc/self/exe", ignored).parent_path();
-  std::vector<fs::path> folders{program, program / "../lib/tokmill"};
-  Dl_info self{};
-  if (dladdr(reinterpret_cast<void*>(&module_folders), &self) != 0 && self.dli_fname[0] == '/')
-    folders.insert(folders.begin(), fs::path(self.dli_fname).parent_path());
-  return folders;
-}
-
 decltype(&tokmill_open_parquet) load_module() {
   std::string cause =
-      "this build lacks it; install Arrow's libparquet-dev and build again, or run "
-      "scripts/quickstart, which fetches it";
-  for (const fs::path& folder : module_folders()) {
+      "this build lacks it; run scripts/quickstart, which fetches it, or install Arrow's "
+      "libparquet-dev and build again";
+  std::error_code ignored;
+  const fs::path program = fs::read_symlink("/proc/self/exe", ignored).parent_path();
+  // In a build folder, and once installed.
+  for (const fs::path& folder : {program, program.parent_path() / "lib/tokmill"}) {
     const fs::path path = folder / "libtokmill_parquet.so";
     if (!status_of(path)) continue;
     if (void* module = dlopen(path.c_str(), RTLD_LAZY))
       return reinterpret_cast<decltype(&tokmill_open_parquet)>(
           dlsym(module, "tokmill_open_parquet"));
-    cause = fmt::format("it cannot be loaded ({}); install that version of Arrow or pyarrow",
-                        dlerror());
+    cause = fmt::format(
+        "it cannot be loaded ({}); install that version, which for the Python package is: pip "
+        "install 'tokmill[parquet]'",
+        dlerror());
   }
   throw Error("reading Parquet needs Apache Arrow, and {}", cause);
 }

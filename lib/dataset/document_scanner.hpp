@@ -49,6 +49,11 @@ class DocumentScanner {
     return next(document, [](uint32_t /*length*/) {});
   }
 
+  void check_rest() {
+    for (DocumentExtent document; next(document);) {
+    }
+  }
+
  private:
   /// Reads one of the index's arrays, and must not be asked for more than that has.
   class Cursor {

@@ -66,6 +66,7 @@ void IndexWriter::restore(const Json& state) {
 }
 
 Checksum IndexWriter::finish() {
+  if (finished_) return *finished_;
   const std::string header = layout_.header();
   file_.write_at(0, header);
   Checksum head = Checksum::of(header);
@@ -99,7 +100,7 @@ Checksum IndexWriter::finish() {
     });
   }
   file_.truncate(layout_.file_size());
-  return out.flush();
+  return finished_.emplace(out.flush());
 }
 
 }  // namespace tokmill

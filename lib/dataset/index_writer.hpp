@@ -37,6 +37,7 @@ class IndexWriter {
   Json save();
   void restore(const Json& state);
 
+  /// Later calls only give the same checksum.
   Checksum finish();
 
   /// With the counts of the documents that have ended.
@@ -58,6 +59,7 @@ class IndexWriter {
   SpilledArray<uint32_t> lengths_;
   SpilledArray<Run> runs_;
   Run run_{0, 1};
+  std::optional<Checksum> finished_;
 };
 
 }  // namespace tokmill

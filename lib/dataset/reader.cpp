@@ -9,6 +9,11 @@ namespace {
 File open_index(const std::string& prefix) {
   if (!status_of(prefix + ".idx")) {
     if (const auto manifest = read_manifest(prefix)) check_has_index(prefix, format_of(*manifest));
+    if (status_of(prefix + ".bin") || status_of(prefix + ".npy"))
+      throw Error(
+          "{}.idx is missing; the run that wrote it failed, or its format is a flat one, which "
+          "needs its manifest",
+          prefix);
   }
   return File(prefix + ".idx");
 }
@@ -96,6 +101,13 @@ std::string prefix_of(const std::string& path, bool whole) {
   };
   const std::string prefix =
       without(path, {".idx", ".bin", ".npy", Manifest::kSuffix, ".errors.jsonl", "."});
+  constexpr size_t kNumber = std::string_view("_000000").size();
+  const std::string unnumbered = prefix.substr(0, prefix.size() - std::min(prefix.size(), kNumber));
+  if (prefix.size() > kNumber && prefix[unnumbered.size()] == '_' && !status_of(prefix + ".idx") &&
+      !status_of(prefix + std::string(Manifest::kSuffix)) && prefix != path &&
+      status_of(unnumbered + std::string(Manifest::kSuffix))) {
+    return unnumbered;
+  }
   return whole ? without(prefix, {".offsets", ".boundaries"}) : prefix;
 }
 

@@ -26,6 +26,7 @@ class DatasetReader {
   const std::string& prefix() const { return prefix_; }
   const IndexLayout& layout() const { return layout_; }
   const File& index() const { return index_; }
+  const File& data() const { return data_; }
   uint64_t data_size() const { return data_size_; }
 
   /// Visits the sequences in [first, last), each checked to lie within the data.

@@ -16,6 +16,7 @@ StoredDataset::StoredDataset(const std::string& path)
   parts.push_back({prefix + ".bin", 0, reader.data_size()});
   if (!manifest) return;
   if (const Manifest::Output* data = manifest->find(".bin")) parts[0].crc32 = data->crc32;
+  if (const Manifest::Output* index = manifest->find(".idx")) index_crc32 = index->crc32;
   for (const std::string_view stem : {kOffsets, kBoundaries}) {
     if (manifest->find(std::string(stem) + ".idx") != nullptr) stems.emplace_back(stem);
   }
@@ -36,8 +37,10 @@ void StoredDataset::find_flat_parts() {
         head != flat_header(layout.format, layout.type, size / size_of(layout.type)))
       throw Error("{}: its header does not fit its {} bytes of {} ids", file.name(), size,
                   name_of(layout.type));
-    parts.push_back(
-        {file.name(), header, size, header == 0 ? std::optional(output.crc32) : std::nullopt});
+    // A CRC is linear, so the header's share of it can be taken out.
+    Checksum share = Checksum::of(head);
+    share.append(Checksum{0, size});
+    parts.push_back({file.name(), header, size, output.crc32 ^ share.crc32});
   }
 }
 
@@ -50,6 +53,8 @@ StoredDataset StoredDataset::layer(const std::string& stem) const {
                 prefix, layout.sequences);
   if (const Manifest::Output* data = manifest->find(stem + ".bin"))
     found.parts[0].crc32 = data->crc32;
+  if (const Manifest::Output* index = manifest->find(stem + ".idx"))
+    found.index_crc32 = index->crc32;
   return found;
 }
 
@@ -70,6 +75,11 @@ void StoredDataset::check_sizes() const {
     if (const uint64_t size = File(path).status().size; size != output.size)
       throw Error("{}: its size is {} bytes, but the manifest says {}", path, size, output.size);
   }
+}
+
+void StoredDataset::check_index_sum() const {
+  const std::string path = prefix + ".idx";
+  if (index_crc32) check_sum({path, 0, 0, index_crc32}, Checksum::of(File(path)));
 }
 
 void check_sum(const StoredDataset::Part& part, Checksum found) {

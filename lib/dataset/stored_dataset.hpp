@@ -36,11 +36,14 @@ struct StoredDataset {
   uint64_t vocabulary_size() const;
   /// Throws an Error if a file does not have the size that the manifest gives.
   void check_sizes() const;
+  /// The same for the index's checksum.
+  void check_index_sum() const;
 
   std::string prefix;
   std::optional<Manifest> manifest;
   IndexLayout layout;  ///< Without an index, just the format and the type.
   std::vector<Part> parts;
+  std::optional<uint32_t> index_crc32;
   std::vector<std::string> stems;  ///< Of its layers. The first is "", for the ids.
 
  private:

@@ -154,6 +154,7 @@ void DatasetWriter::finish(std::vector<Manifest::Output>& outputs) {
 
 void DatasetWriter::write_numbered_files(std::vector<Manifest::Output>& outputs) {
   Buffer<char> chunk;
+  Checksum all;
   for (uint64_t number = 0, at = 0; number == 0 || at < written_.size; ++number) {
     const std::string suffix =
         fmt::format("{}_{:06}{}", stem_, number, extension_of(shape_.format));
@@ -169,10 +170,14 @@ void DatasetWriter::write_numbered_files(std::vector<Manifest::Output>& outputs)
       chunk.resize(std::min<uint64_t>(end - at, 256 << 10));
       data_.read_at(header_size_ + at, chunk);
       add(view(chunk));
+      all.append(view(chunk));
     }
     publisher_.close_last();
     outputs.push_back({suffix, sum.size, sum.crc32});
   }
+  if (all != written_)
+    throw Error("{}: the ids do not have the checksum that they should; an input is damaged",
+                publisher_.prefix());
 }
 
 }  // namespace tokmill

@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "formats/base/strings.hpp"
+#include "lib/io/stream.hpp"
 
 namespace tokmill {
 namespace {
@@ -106,21 +107,36 @@ std::string_view phrase_of(std::string_view line) {
 }
 
 /// How many phrases the file lists. 0 if it is no such list.
-uint64_t read_list(const std::string& path, PhraseSet& phrases) {
+uint64_t read_list(const PhrasesOptions& options, const RunOptions& run, PhraseSet& phrases) {
+  const std::string& path = options.apply;
   const auto status = status_of(path);
   if (!status || !status->is_regular) return 0;
-  std::string head(std::min<uint64_t>(status->size, 4096), '\0');
-  File(path).read_at(0, head);
-  if (phrase_of(trim(head.substr(0, head.find('\n')))).empty()) return 0;
+  constexpr size_t kChunk = size_t{64} << 10;
+  const std::unique_ptr<Stream> stream = open_stream(File(path));
+  Buffer<char> text;
+  if (stream->append_to(text, kChunk) == 0)
+    throw Error("{} is empty, so it lists no phrase; remove it if the joined corpus is to go there",
+                path);
+  if (phrase_of(trim(view(text).substr(0, view(text).find('\n')))).empty()) return 0;
+  while (stream->append_to(text, kChunk) > 0) {
+  }
   uint64_t count = 0;
-  for_each_line(view(read_file(path)), [&](std::string_view line, size_t number) {
+  bool lacks_connectors = false;
+  for_each_line(view(text), [&](std::string_view line, size_t number) {
     if (line.empty()) return;
-    if (phrase_of(line).empty())
+    const std::string_view phrase = phrase_of(line);
+    if (phrase.empty())
       throw Error("{}:{}: this starts as a list of phrases, but has {}; mend or remove the file",
                   path, number, quote(line));
-    phrases.add(phrase_of(line));
+    phrases.add(phrase);
+    lacks_connectors |=
+        options.settings.connectors.empty() && phrase.find('_') != phrase.rfind('_');
     ++count;
   });
+  if (lacks_connectors)
+    run.warn(path +
+             " has phrases of more than two words, which are joined only with the "
+             "--connector-words that found them");
   return count;
 }
 
@@ -149,7 +165,7 @@ PhrasesResult write_phrases(const PhrasesOptions& options, const RunOptions& all
   RunOptions run = within_budget(all_threads, budget);
 
   PhraseSet phrases(std::max<uint64_t>(budget.bytes, 1 << 20));
-  PhrasesResult result{.phrases = joins ? read_list(options.apply, phrases) : 0};
+  PhrasesResult result{.phrases = joins ? read_list(options, run, phrases) : 0};
   result.used_list = result.phrases > 0;
   if (result.used_list) {
     result.corpus = join_corpus({reading, inputs, run, output.errors()}, phrases, settings, output,

@@ -6,6 +6,7 @@
 #include "formats/tokenizer/components.hpp"
 #include "formats/tokenizer/spelling.hpp"
 #include "formats/tokenizer/trained_bpe.hpp"
+#include "lib/match/matcher.hpp"
 #include "lib/pipeline/tokenizer_source.hpp"
 #include "lib/tokenizer/seam_finder.hpp"
 #include "lib/tokenizer/stages.hpp"
@@ -64,7 +65,15 @@ class PieceSource final : public WordSource, private Cutter {
 };
 
 TextSteps choose_steps(const TrainOptions& options) {
-  if (options.like.empty()) return TextSteps::splitting_by(options.pattern);
+  if (options.like.empty()) {
+    try {
+      if (!options.pattern.empty())
+        make_matcher(spec::Pattern{spec::Pattern::Syntax::kOniguruma, options.pattern});
+    } catch (const Error& error) {
+      throw UsageError("--pattern: {}", error.what());
+    }
+    return TextSteps::splitting_by(options.pattern);
+  }
   std::optional<std::string> pattern;
   const TokenizerSource source(
       options.like, options.pattern, [&](TokenizerSpec& spec, const Json&) {
@@ -97,6 +106,9 @@ std::vector<uint32_t> add_first_tokens(const TrainOptions& options, TrainedBpe& 
   for (const std::string& token : options.special_tokens) {
     if (token.empty() || utf8::find_invalid(token) != token.npos)
       throw UsageError("{} cannot be a special token", quote(token));
+    if (token.size() > 1 && from_alphabet(token).value_or("").size() == 1)
+      throw UsageError("{} cannot be a special token, since it is how a byte is spelled",
+                       quote(token));
     add(token);
   }
   bpe.special_tokens = vocabulary.size();

@@ -93,6 +93,8 @@ VocabResult write_vocab(const VocabOptions& options, const RunOptions& all_threa
     reading.format = InputFormat::kText;
     reading.unit = DocumentUnit::kLine;
   }
+  if (options.tokenizer.empty() && !options.pattern.empty())
+    throw UsageError("--pattern is for the tokenizer of -t");
   WordRules rules(options.lowercase, options.rules);
   std::vector<Input> inputs = list_inputs(reading);
   TextOutput output(options.common.output, inputs, print);

@@ -5,12 +5,15 @@
 namespace tokmill {
 namespace {
 
-/// Only ASCII's, which can be told in any bytes.
-size_t find_whitespace(std::string_view text, size_t from) {
-  while (from < text.size() &&
-         (uint8_t(text[from]) > ' ' || !python::is_space(uint8_t(text[from]))))
-    ++from;
-  return std::min(from, text.size());
+/// In any bytes. The text's size if there is none.
+size_t find_whitespace(std::string_view text, size_t from, size_t to = SIZE_MAX) {
+  for (; from < std::min(to, text.size()); ++from) {
+    const auto byte = uint8_t(text[from]);
+    if ((byte <= ' ' || byte >= 0xC2) &&
+        python::is_space(utf8::decode_checked(text.substr(from)).code))
+      return from;
+  }
+  return text.size();
 }
 
 class PlainWords final : public WordSource, private Cutter {
@@ -27,10 +30,10 @@ class PlainWords final : public WordSource, private Cutter {
 
  private:
   std::optional<size_t> find(std::string_view text, size_t from, size_t to) override {
-    const size_t at = find_whitespace(text.substr(0, to), from);
-    return at < std::min(to, text.size()) ? std::optional(at) : std::nullopt;
+    const size_t at = find_whitespace(text, from, to);
+    return at < text.size() ? std::optional(at) : std::nullopt;
   }
-  size_t context() const override { return 1; }
+  size_t context() const override { return 4; }
 
   std::vector<std::string_view> words_;
 };

@@ -5,6 +5,7 @@ namespace tokmill {
 DocumentReader::DocumentReader(StoredDataset layer, const RunOptions& run)
     : layer_(std::move(layer)), run_(run), reader_(layer_.prefix), scanner_(reader_) {
   // What is written gets a checksum of its own, which must not vouch for damaged ids.
+  layer_.check_index_sum();
   if (layer_.parts[0].crc32) check_sum(layer_.parts[0], Checksum::of(File(layer_.parts[0].path)));
 }
 

@@ -15,6 +15,11 @@ struct TransformOptions {
   MemoryBudget memory{uint64_t{256} << 20};
 };
 
+/// A string if it is too large for a JSON number here.
+inline Json describe_seed(uint64_t seed) {
+  return seed > INT64_MAX ? Json(std::to_string(seed)) : Json(seed);
+}
+
 /// Reads one layer's documents in order, of any size, and checks its data against the manifest.
 class DocumentReader {
  public:

@@ -2,6 +2,7 @@
 
 #include "formats/base/error.hpp"
 #include "lib/dataset/document_scanner.hpp"
+#include "lib/io/parallel.hpp"
 #include "lib/pipeline/error_log.hpp"
 #include "lib/transform/shard_sets.hpp"
 
@@ -115,18 +116,18 @@ void append_converted(const StoredDataset& source, const StoredDataset::Part& pa
   check_sum(part, sum);
 }
 
-void append(const StoredDataset& source, DatasetWriter& writer) {
-  if (has_index(source.layout.format)) {
-    const DatasetReader reader(source.prefix);
-    DocumentScanner scanner(reader);
-    IndexWriter* index = writer.index();
-    for (DocumentExtent document; index == nullptr && scanner.next(document);) {
-    }
-    for (DocumentExtent document; index != nullptr && scanner.next(document, [&](uint32_t length) {
-           index->add_sequence(length);
-         });)
-      index->end_document();
-  }
+/// Checks it too, also if there is no `index` to append to.
+void append_index(const StoredDataset& source, IndexWriter* index) {
+  if (!has_index(source.layout.format)) return;
+  const DatasetReader reader(source.prefix);
+  DocumentScanner scanner(reader);
+  if (index == nullptr) return scanner.check_rest();
+  const auto add = [&](uint32_t length) { index->add_sequence(length); };
+  for (DocumentExtent document; scanner.next(document, add);) index->end_document();
+}
+
+void append_ids(const StoredDataset& source, DatasetWriter& writer) {
+  source.check_index_sum();
   const IndexLayout to{writer.shape().format, writer.shape().type};
   for (const StoredDataset::Part& part : source.parts) {
     if (source.layout.type == to.type && source.layout.id_bias() == to.id_bias()) {
@@ -158,8 +159,19 @@ Manifest concatenate(const MergeOptions& options, Sources sources, std::string_v
   uint64_t total = 0;
   for (const StoredDataset& source : sources) total += source.ids() * size_of(shape.type);
   output.layer(0).on_progress = [&](uint64_t done) { run.progress(done, total); };
+  for (size_t i = 0; i < stems.size(); ++i) {
+    DatasetWriter& writer = output.layer(i);
+    const auto write_index = [&] {
+      for (const StoredDataset& source : sources)
+        append_index(source.layer(stems[i]), writer.index());
+      if (writer.index() != nullptr) writer.index()->finish();
+    };
+    const auto write_ids = [&] {
+      for (const StoredDataset& source : sources) append_ids(source.layer(stems[i]), writer);
+    };
+    in_parallel(2, [&](size_t task) { task == 0 ? write_index() : write_ids(); });
+  }
   for (const StoredDataset& source : sources) {
-    for (size_t i = 0; i < stems.size(); ++i) append(source.layer(stems[i]), output.layer(i));
     if (shape.format == DatasetFormat::kFairseq &&
         source.layout.documents != source.layout.sequences)
       run.warn(source.prefix +

@@ -1,5 +1,6 @@
 #include "lib/transform/new_dataset.hpp"
 
+#include "formats/base/bytes.hpp"
 #include "formats/base/error.hpp"
 #include "lib/pipeline/error_log.hpp"
 #include "lib/pipeline/outputs.hpp"
@@ -15,7 +16,7 @@ const std::string& checked(const std::string& prefix, std::span<const StoredData
   };
   for (const StoredDataset& source : sources) {
     for (const StoredDataset::Part& part : source.parts) add(part.path);
-    add(source.prefix + ".idx");
+    for (const std::string& stem : source.stems) add(source.prefix + stem + ".idx");
     add(source.prefix + std::string(Manifest::kSuffix));
   }
   std::vector<std::string> outputs;
@@ -54,10 +55,13 @@ Manifest carry_forward(std::span<const StoredDataset> sources, Json step) {
     last = &manifest;
   }
   carried.inputs = std::move(inputs);
+  // A shard stays one, and can be merged with those that the same was done to.
+  if (sources.size() == 1 && last != nullptr && last->shard.is_object()) {
+    carried.shard = last->shard;
+    carried.shard.set("job", fingerprint_of(last->shard["job"].dump() + step.dump()));
+  }
   step.set("sources", std::move(names));
   carried.steps.push_back(std::move(step));
-  // A shard stays one, so that it can still be merged.
-  if (sources.size() == 1 && last != nullptr) carried.shard = last->shard;
   return carried;
 }
 

@@ -98,10 +98,11 @@ PackResult pack(const PackOptions& options, const RunOptions& run) {
                     {{"", std::string(StoredDataset::kBoundaries)}},
                     Json::Object{{"command", "pack"},
                                  {"length", options.length},
-                                 {"pad_id", options.pad_id ? Json(*options.pad_id) : Json()},
-                                 {"padding", result.padding},
-                                 {"split_documents", result.split_documents},
-                                 {"empty_documents", result.empty_documents}});
+                                 {"pad_id", options.pad_id ? Json(*options.pad_id) : Json()}});
+  Json& step = output.manifest().steps.back();
+  step.set("padding", result.padding);
+  step.set("split_documents", result.split_documents);
+  step.set("empty_documents", result.empty_documents);
 
   // A record is an item's size and its ids, or for those of a large document, its offset.
   RecordSorter sorter(options.common.memory.beside(options.common.prefix));

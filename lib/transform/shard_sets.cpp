@@ -12,13 +12,21 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// The prefix without the name of a shard, if it ends with one.
+std::string job_prefix(const std::string& prefix) {
+  const std::string stem =
+      prefix.substr(0, prefix.size() - std::min(prefix.size(), JobShare().name("").size()));
+  return is_shard_file(stem, prefix + '.') ? stem : prefix;
+}
+
 std::set<std::string> shards_of(const std::string& prefix) {
   const fs::path folder = fs::path(prefix).parent_path();
   std::set<std::string> shards;
   std::error_code none_there;
   for (const auto& entry : fs::directory_iterator(folder.empty() ? "." : folder, none_there)) {
     const std::string path = folder / entry.path().filename();
-    if (is_shard_file(prefix, path) && path.ends_with(Manifest::kSuffix))
+    if (path.ends_with(Manifest::kSuffix) && job_prefix(prefix_of(path)) == prefix &&
+        prefix_of(path) != prefix)
       shards.insert(prefix_of(path));
   }
   return shards;
@@ -39,8 +47,9 @@ void check_complete(std::span<const Member> members, std::span<const StoredDatas
     std::string hint = "wait for its task, or run it again";
     for (const StoredDataset& other : datasets) {
       if (other.manifest && other.manifest->shard["index"] == Json(i))
-        hint =
-            other.prefix + " is from another job, with other inputs, options or number of shards";
+        hint = other.prefix +
+               " is from another job, whose options, number of shards, or inputs' names, sizes or "
+               "times differ; if it belongs here, pass --force";
     }
     throw Error("shard {} of {} is missing from the job of {}; {}", i, count, name(0), hint);
   }
@@ -79,11 +88,18 @@ bool order_shards(std::vector<StoredDataset>& datasets) {
     });
   }
   const std::vector<StoredDataset> given = datasets;
+  std::map<std::string, std::string> first_by_prefix;
   for (const auto& [job, members] : jobs) {
     std::vector<Member> sorted = members;
     std::stable_sort(sorted.begin(), sorted.end(),
                      [](auto& a, auto& b) { return a.share.index < b.share.index; });
     check_complete(sorted, given);
+    const std::string& first = given[sorted[0].place].prefix;
+    if (const auto [other, is_new] = first_by_prefix.emplace(job_prefix(first), first); !is_new)
+      throw Error(
+          "{} is from another job than {}, at the same prefix; remove the shards of the earlier "
+          "one",
+          first, other->second);
     for (size_t i = 0; i < members.size(); ++i) datasets[members[i].place] = given[sorted[i].place];
   }
   return jobs.size() == 1 && jobs.begin()->second.size() == datasets.size();

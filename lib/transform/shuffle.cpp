@@ -41,7 +41,7 @@ void shuffle_layer(DocumentReader& reader, uint64_t seed, const MemoryBudget& bu
 Manifest shuffle(const TransformOptions& options, uint64_t seed, const RunOptions& run) {
   const StoredDataset source = open_source(options.source, true);
   NewDataset output(options.prefix, {&source, 1}, shape_of(source), source.stems,
-                    Json::Object{{"command", "shuffle"}, {"seed", seed}});
+                    Json::Object{{"command", "shuffle"}, {"seed", describe_seed(seed)}});
   const MemoryBudget budget = options.memory.beside(options.prefix);
   output.layer(0).on_progress = [&](uint64_t done) { run.progress(done, source.parts[0].size); };
   for (size_t i = 0; i < source.stems.size(); ++i) {

@@ -19,11 +19,12 @@ std::vector<Manifest> split(const TransformOptions& options, std::span<const Spl
   }
   std::deque<NewDataset> outputs;
   for (const SplitShare& share : shares) {
-    outputs.emplace_back(
-        split_prefix(options.prefix, share.name), std::span(&source, 1), shape_of(source),
-        source.stems,
-        Json::Object{
-            {"command", "split"}, {"name", share.name}, {"ratios", ratios}, {"seed", seed}});
+    outputs.emplace_back(split_prefix(options.prefix, share.name), std::span(&source, 1),
+                         shape_of(source), source.stems,
+                         Json::Object{{"command", "split"},
+                                      {"name", share.name},
+                                      {"ratios", ratios},
+                                      {"seed", describe_seed(seed)}});
   }
   const RunOptions quiet;
   std::deque<DocumentReader> readers;

@@ -29,13 +29,6 @@ uint64_t highest_of(std::string_view bytes, size_t id_size) {
   }
 }
 
-void check_index(const std::string& prefix) {
-  const DatasetReader reader(prefix);
-  DocumentScanner scanner(reader);
-  for (DocumentExtent document; scanner.next(document);) {
-  }
-}
-
 class Verifier {
  public:
   Verifier(const StoredDataset& dataset, uint64_t vocabulary_size, const RunOptions& run)
@@ -46,7 +39,8 @@ class Verifier {
 
   Verified run() {
     for (const std::string& stem : dataset_.stems) {
-      if (has_index(layout_.format)) check_index(dataset_.layer(stem).prefix);
+      if (has_index(layout_.format))
+        DocumentScanner(DatasetReader(dataset_.layer(stem).prefix)).check_rest();
     }
     dataset_.check_sizes();
     std::map<std::string, uint32_t> sums;

@@ -22,9 +22,10 @@ arrow_folder() {
   say "Apache Arrow could not be installed, so this build will not read Parquet"
 }
 
-# configure PRESET. Warnings are errors only in CI: a newer compiler must not stop a user's build.
+# configure PRESET [OPTION]...
+# Warnings are errors only in CI: a newer compiler must not stop a user's build.
 configure() {
-  local options=()
+  local options=("${@:2}")
   [[ -z ${CI:-} ]] || options+=(-DTOKMILL_WERROR=ON)
   need_packages "${BUILD_PACKAGES[@]}"
   [[ $1 == aarch64 || $1 == fuzz ]] || options+=(-DTOKMILL_PYARROW="$(arrow_folder)")
@@ -38,6 +39,12 @@ build() {
   # Ninja's default of two jobs more than there are cores only costs memory with C++.
   cmake --build "$(build_dir "$1")" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" \
     --target "${@:2}" >&2
+}
+
+# Has pip's builds use the flags and the depth of the release build, so that ccache serves them.
+export_pip_settings() {
+  export SKBUILD_BUILD_DIR=build-wheel CXX=${CXX:-c++}
+  [[ -z ${CI:-} ]] || export CMAKE_ARGS=-DTOKMILL_WERROR=ON
 }
 
 # Exports TOKMILL as the binary to measure: the caller's choice, or else a fresh release build.

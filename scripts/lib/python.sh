@@ -38,6 +38,9 @@ install_conda() {
 # Apache's wheel, for the C++ libraries and headers in it.
 arrow_env() { provide_env arrow install_venv "$REQUIREMENTS/arrow.txt"; }
 
+# What builds the wheel.
+package_env() { provide_env package install_venv "$REQUIREMENTS"/{arrow,package}.txt; }
+
 # Little more than pytest, so that the command-line tests start quickly on a fresh machine.
 test_env() { provide_env test install_venv "$REQUIREMENTS"/{test,arrow}.txt; }
 

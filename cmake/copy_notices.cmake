@@ -1,0 +1,16 @@
+# Run on installing: puts the licence of each copied library beside it, where dpkg knows it.
+set(folder $ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/lib/tokmill)
+file(GLOB libraries RELATIVE ${folder} ${folder}/*.so.*)
+foreach(library ${libraries})
+  execute_process(COMMAND dpkg-query --search */${library} OUTPUT_VARIABLE owner ERROR_QUIET)
+  string(REGEX MATCH "^[^:]+" package "${owner}")
+  if(package AND EXISTS /usr/share/doc/${package}/copyright)
+    file(MAKE_DIRECTORY ${folder}/licenses)
+    file(COPY_FILE /usr/share/doc/${package}/copyright ${folder}/licenses/${package})
+  endif()
+  # Only the name that the loader asks for is kept, since a wheel cannot hold links.
+  if(IS_SYMLINK ${folder}/${library})
+    file(REAL_PATH ${folder}/${library} real)
+    file(RENAME ${real} ${folder}/${library})
+  endif()
+endforeach()

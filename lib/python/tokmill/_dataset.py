@@ -1,0 +1,126 @@
+"""Reading datasets."""
+
+import operator
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, SupportsIndex, overload
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from tokmill import _native
+from tokmill._arrays import Arrays, Ids, integers
+from tokmill._errors import UsageError
+
+
+class Gathered(NamedTuple):
+    ids: NDArray[np.int64]
+    """A row for each sequence."""
+    lengths: NDArray[np.int64]
+    """How many of each row's ids are no padding."""
+
+
+class Dataset(_native.Dataset):
+    """A .bin and .idx in Megatron's or fairseq's format, mapped into memory.
+
+    `dataset[i]` is a read-only view of sequence i. A slice, or a list of numbers, gives a list of
+    views. A view keeps the mapping alive. A dataset pickles as its path.
+    """
+
+    def __init__(self, prefix: str | os.PathLike[str]) -> None:
+        super().__init__(os.fsencode(prefix))
+        self.prefix = str(Path(os.fsdecode(self._prefix())).absolute())
+
+    if TYPE_CHECKING:
+
+        @overload
+        def __getitem__(self, key: slice | Sequence[int] | Ids) -> list[Ids]: ...  # type: ignore[overload-overlap]
+        @overload
+        def __getitem__(self, key: SupportsIndex) -> Ids: ...
+        def __getitem__(self, key: Any) -> Ids | list[Ids]: ...
+
+    def _select(self, key: Any) -> Ids | list[Ids]:
+        """For all that the native indexing does not answer itself."""
+        if isinstance(key, slice):
+            return [self[number] for number in range(len(self))[key]]
+        if np.ndim(key) == 0:
+            return self._sequence(operator.index(key))
+        return [self[number] for number in integers(key, "an index").tolist()]
+
+    def __iter__(self) -> Iterator[Ids]:
+        return (self[number] for number in range(len(self)))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _open, (type(self), self.prefix), vars(self)
+
+    def __repr__(self) -> str:
+        return f"<tokmill.Dataset {self.prefix!r}: {len(self):,} sequences of {self.dtype}>"
+
+    @property
+    def dtype(self) -> np.dtype[np.integer[Any]]:
+        return self.tokens.dtype
+
+    @property
+    def documents(self) -> "Documents":
+        """A view for each document, of the ids of all its sequences."""
+        return Documents(self)
+
+    @property
+    def document_starts(self) -> NDArray[np.int64]:
+        """Each document's first sequence, and then the number of sequences."""
+        if self.format == "fairseq":
+            return np.arange(len(self) + 1, dtype=np.int64)
+        return self._document_starts()
+
+    def gather(self, indices: ArrayLike, *, length: int | None = None, pad_id: int = 0) -> Gathered:
+        """Copies sequences into one int64 array, cut or padded to `length` or to the longest."""
+        if length is not None and length < 0:
+            raise UsageError("length cannot be negative")
+        width = -1 if length is None else length
+        return Gathered(*self._gather(integers(indices, "indices"), width, pad_id))
+
+    def windows(
+        self, length: int, *, step: int | None = None, dtype: DTypeLike | None = None
+    ) -> "Windows":
+        """Stretches of `length` ids, across sequences, that begin every `step` ids.
+
+        By default they do not overlap. A shorter rest at the end is left out. They are views,
+        unless a `dtype` asks for copies.
+        """
+        return Windows(self, length, length if step is None else step, dtype)
+
+
+def _open(kind: type[Dataset], prefix: str) -> Dataset:
+    """Leaves out a subclass's own constructor, as pickle does."""
+    dataset = kind.__new__(kind)
+    Dataset.__init__(dataset, prefix)
+    return dataset
+
+
+class Documents(Arrays):
+    def __init__(self, dataset: Dataset) -> None:
+        self.dataset = dataset
+
+    def __len__(self) -> int:
+        return self.dataset._document_count()
+
+    def _get(self, number: int) -> Ids:
+        return self.dataset._document(number)
+
+
+class Windows(Arrays):
+    def __init__(self, dataset: Dataset, length: int, step: int, dtype: DTypeLike | None) -> None:
+        if length < 1 or step < 1:
+            raise UsageError("length and step must be at least 1")
+        self.dataset = dataset
+        self.length = length
+        self.step = step
+        self.dtype = dtype
+
+    def __len__(self) -> int:
+        return max(0, (len(self.dataset.tokens) - self.length) // self.step + 1)
+
+    def _get(self, number: int) -> Ids:
+        window = self.dataset.tokens[number * self.step : number * self.step + self.length]
+        return window if self.dtype is None else window.astype(self.dtype)
