@@ -1,6 +1,7 @@
-"""What the sequences of arrays share."""
+"""What datasets and tokenizers share: checks of arguments, and lists of arrays."""
 
 import operator
+import os
 from abc import abstractmethod
 from collections.abc import Sequence
 from typing import Any, SupportsIndex, overload
@@ -11,11 +12,21 @@ from numpy.typing import ArrayLike, NDArray
 Ids = NDArray[np.integer[Any]]
 
 
+def path_bytes(path: str | os.PathLike[str]) -> bytes:
+    """The system would stop at a NUL, and open another file."""
+    encoded = os.fsencode(path)
+    if b"\0" in encoded:
+        raise ValueError("embedded null byte")
+    return encoded
+
+
 def integers(values: ArrayLike, name: str) -> NDArray[np.int64]:
     """One dimension of whole numbers. Floats and booleans are refused, never rounded."""
     array = np.asarray(values)
     if array.ndim != 1 or (array.size > 0 and array.dtype.kind not in "iu"):
         raise TypeError(f"{name} must be a list or an array of integers")
+    if array.dtype == np.uint64:  # What is out of range must stay so, and not turn negative.
+        array = np.minimum(array, np.uint64(np.iinfo(np.int64).max))
     return np.ascontiguousarray(array, dtype=np.int64)
 
 

@@ -4,8 +4,10 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal, TypedDict
 
@@ -70,6 +72,20 @@ def _arguments(name: str, value: object) -> list[str]:
     return [flag, text]
 
 
+@contextmanager
+def _input_arguments(names: list[str], may_list: bool) -> Iterator[list[str]]:
+    """The names, or a file that lists them if a command line may not hold them."""
+    listing = os.fsencode("\n".join(names))
+    fits_lines = listing.count(b"\n") < len(names) and b"\r" not in listing
+    if len(listing) < 100_000 or not (may_list and fits_lines):
+        yield names
+        return
+    with tempfile.NamedTemporaryFile(prefix="tokmill-inputs-") as file:
+        file.write(listing)
+        file.flush()
+        yield ["--files-from", file.name]
+
+
 def _run(arguments: list[str], progress: bool) -> bytes:
     log: list[str] = []
     # A file takes the result, however large, while the messages are being read.
@@ -117,7 +133,8 @@ def encode(
     flags = [flag for item in {**named, **options}.items() for flag in _arguments(*item)]
     # So that a name with a dash in front is no option.
     names = [f"./{name}" if name[:1] == "-" != name else name for name in map(os.fsdecode, paths)]
-    summary: dict[str, Any] = json.loads(_run(["encode", *names, *flags], progress))
+    with _input_arguments(names, options.get("files_from") is None) as arguments:
+        summary: dict[str, Any] = json.loads(_run(["encode", *arguments, *flags], progress))
     return summary
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from tokmill import _native
-from tokmill._arrays import Arrays, Ids, integers
+from tokmill._arrays import Arrays, Ids, integers, path_bytes
 from tokmill._errors import UsageError
 
 
@@ -29,7 +29,7 @@ class Dataset(_native.Dataset):
     """
 
     def __init__(self, prefix: str | os.PathLike[str]) -> None:
-        super().__init__(os.fsencode(prefix))
+        super().__init__(path_bytes(prefix))
         self.prefix = str(Path(os.fsdecode(self._prefix())).absolute())
 
     if TYPE_CHECKING:
@@ -44,12 +44,17 @@ class Dataset(_native.Dataset):
         """For all that the native indexing does not answer itself."""
         if isinstance(key, slice):
             return [self[number] for number in range(len(self))[key]]
+        if isinstance(key, tuple):
+            raise TypeError("a dataset has one dimension: write [i][j], or [[i, j]] for several")
         if np.ndim(key) == 0:
             return self._sequence(operator.index(key))
         return [self[number] for number in integers(key, "an index").tolist()]
 
     def __iter__(self) -> Iterator[Ids]:
         return (self[number] for number in range(len(self)))
+
+    def __reversed__(self) -> Iterator[Ids]:
+        return (self[number] for number in reversed(range(len(self))))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _open, (type(self), self.prefix), vars(self)
@@ -114,8 +119,8 @@ class Windows(Arrays):
         if length < 1 or step < 1:
             raise UsageError("length and step must be at least 1")
         self.dataset = dataset
-        self.length = length
-        self.step = step
+        self.length = operator.index(length)
+        self.step = operator.index(step)
         self.dtype = dtype
 
     def __len__(self) -> int:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tokmill import _native
-from tokmill._arrays import Arrays, Ids, integers
+from tokmill._arrays import Arrays, Ids, integers, path_bytes
 from tokmill._errors import UsageError
 
 # In the order of the native enumerations.
@@ -27,6 +27,9 @@ class Ragged(Arrays):
 
     def __len__(self) -> int:
         return len(self.starts) - 1
+
+    def __repr__(self) -> str:
+        return f"<tokmill.Ragged: {len(self):,} rows, {len(self.values):,} values>"
 
     def _get(self, number: int) -> Ids:
         return self.values[self.starts[number] : self.starts[number + 1]]
@@ -98,7 +101,7 @@ class Tokenizer:
     ) -> None:
         special = _position("special_tokens", special_tokens, get_args(SpecialTokens))
         self._settings = (pattern or "", special)
-        self._native = _native.Tokenizer(os.fsencode(name_or_path), *self._settings)
+        self._native = _native.Tokenizer(path_bytes(name_or_path), *self._settings)
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_native": self._native.name()}
