@@ -52,3 +52,44 @@ trainers_env() { provide_env trainers install_conda "$REQUIREMENTS"/trainers-{co
 
 # The newest Megatron-Core, with the libraries behind its tokenizers. Needs micromamba.
 megatron_env() { provide_env megatron install_conda "$REQUIREMENTS"/megatron-{conda,pip}.txt; }
+
+# Hugging Face datasets, a rival in reading. It limits the versions of the references' libraries.
+datasets_env() { provide_env datasets install_venv "$REQUIREMENTS/datasets.txt"; }
+
+source_archive() { compgen -G "$1/tokmill-*.tar.gz" | grep -v -- '-linux-[^/]*$'; }
+
+# Builds the wheel and the source archive into build/dist. Needs build.sh.
+build_python_packages() (
+  need_packages "${BUILD_PACKAGES[@]}" python3-dev
+  builder=$(package_env)/python
+  say "building the wheel and the source archive"
+  export_pip_settings
+  rm -f "$ROOT"/build/dist/*.whl "$(source_archive "$ROOT/build/dist")"
+  "$builder" -m build --quiet --no-isolation --sdist --wheel --outdir "$ROOT/build/dist" "$ROOT" >&2
+)
+
+# Exports TOKMILL_DIST as the folder of packages: the caller's choice, or else a fresh build.
+need_python_packages() {
+  if [[ -z ${TOKMILL_DIST:-} ]]; then build_python_packages; fi
+  TOKMILL_DIST=$(realpath "${TOKMILL_DIST:-$ROOT/build/dist}")
+  export TOKMILL_DIST
+}
+
+# module_for BIN: prints a folder for PYTHONPATH with the tokmill module for that environment. It is
+# from TOKMILL_DIST's wheel if that fits, or else from its source archive. The environment itself
+# stays as it is, since checkouts share it. Needs build.sh.
+module_for() (
+  tag=$("$1/python" -c 'import sys; print("cp%d%d" % sys.version_info[:2])')
+  folder=$TOKMILL_DIST/.installed/$tag
+  package=$(compgen -G "$TOKMILL_DIST/tokmill-*-$tag-*.whl") ||
+    package=$(source_archive "$TOKMILL_DIST")
+  if ! cmp -s "$package" "$folder/.made-from"; then
+    say "installing ${package##*/} for $tag"
+    rm -rf "$folder"
+    export_pip_settings
+    PIP_ROOT_USER_ACTION=ignore "$1/python" -m pip install --quiet --no-deps --target "$folder" \
+      "$package" >&2
+    cp "$package" "$folder/.made-from"
+  fi
+  echo "$folder"
+)
