@@ -18,6 +18,7 @@ from benchmark.suites import SUITES, WITHOUT_TOKENIZER, Plan
 from benchmark.table import Table
 
 PEERS = ("tokenizers", "tiktoken", "sentencepiece", "gigatoken", "gensim")
+PYTHON_SUITES = ("readers", "batches")
 
 
 def positive(text: str) -> int:
@@ -34,10 +35,11 @@ def command_line() -> argparse.ArgumentParser:
         epilog="examples:\n"
         "  scripts/bench encode threads -c prose -c mine.jsonl\n"
         "  scripts/bench fairseq --slow-mb 1000  # fairseq gets the whole corpus, once\n"
+        "  scripts/bench python  # the Python module: readers and batches\n"
         "  scripts/bench linear memory --folder models/ -t 'folder/*' -t bert-base-cased",
     )
     add = parser.add_argument
-    add("suites", nargs="*", metavar="SUITE", help="default: all but fairseq")
+    add("suites", nargs="*", metavar="SUITE", help="default: all but fairseq and python's two")
     add("-t", "--tokenizer", action="append", help="a name, a glob or a file (default: hub/gpt2)")
     add("-c", "--corpus", action="append", help=f"{', '.join(CORPORA)} (the default), or a JSONL")
     add("-j", "--threads", type=positive, default=2, help="default: %(default)s")
@@ -45,6 +47,7 @@ def command_line() -> argparse.ArgumentParser:
     add("--folder", type=Path, help="more tokenizers, named folder/...")
     add("--list", action="store_true", help="print the tokenizers' names and stop")
     add("--slow-mb", type=positive, default=20, help="what slow peers get of a corpus (20)")
+    add("--sequences", type=positive, default=10**8, help="for readers, 70 bytes each (10^8)")
     add("--no-gigatoken", action="store_true", help="leave it out: it takes gigabytes of memory")
     add("--scratch", type=Path, default="/dev/shm", help="for outputs (default: %(default)s)")
     return parser
@@ -88,8 +91,9 @@ def main() -> int:
         print("\n".join(tokenizer.name for tokenizer in known))
         return 0
 
-    # fairseq takes minutes to install and to run, so it has to be asked for.
-    suites = args.suites or [name for name in SUITES if name != "fairseq"]
+    # The trainers take minutes to install and to run, so they have to be asked for.
+    suites = args.suites or [name for name in SUITES if name not in ("fairseq", *PYTHON_SUITES)]
+    suites = [each for name in suites for each in (PYTHON_SUITES if name == "python" else [name])]
     corpora = args.corpus or list(CORPORA)
     matches = {wanted: select(known, wanted) for wanted in args.tokenizer or ["hub/gpt2"]}
     for problem in (
@@ -102,7 +106,7 @@ def main() -> int:
 
     with tempfile.TemporaryDirectory(prefix="tokmill-bench-", dir=args.scratch) as scratch:
         runner = Runner(Path(scratch), args.threads, args.runs)
-        plan = Plan(runner, corpora, args.slow_mb * MB, gigatoken=not args.no_gigatoken)
+        plan = Plan(runner, corpora, args.slow_mb * MB, not args.no_gigatoken, args.sequences)
         print(conditions(runner), flush=True)
         passed = [run_suite(name, plan, tokenizers) for name in suites]
     return 0 if all(passed) else 1

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from benchmark import inputs, transforms
+from benchmark import inputs, module, transforms
 from benchmark.catalog import hub_file
 from benchmark.corpora import CORPORA, corpus
 from benchmark.formats import FORMATS, packed
@@ -27,6 +27,7 @@ class Plan:
     corpus_names: list[str]
     slow_peer_bytes: int
     gigatoken: bool
+    sequences: int
 
     def corpora(self) -> Iterator[tuple[str, Path]]:
         for name in self.corpus_names:
@@ -295,6 +296,21 @@ def learn(plan: Plan, _: Path) -> Iterator[Row]:
         yield {"corpus": label, "job": "train 32000"} | _beside(ours, "", None, "2 GiB")
 
 
+def readers(plan: Plan, _: Path) -> Iterator[Row]:
+    """tokmill.Dataset beside fairseq's, Megatron-Core's and Hugging Face's readers"""
+    return module.reading(plan.runner, plan.sequences)
+
+
+def batches(plan: Plan, tokenizer: Path) -> Iterator[Row]:
+    """tokmill.Tokenizer's encode_batch beside Hugging Face's"""
+    if library_for(tokenizer.suffix) != "tokenizers":
+        raise ToolError(f"Hugging Face tokenizers does not load {tokenizer}")
+    for _, path in plan.prose():
+        head = inputs.head(path, plan.slow_peer_bytes, plan.runner.scratch)
+        for row in module.batches(plan.runner, tokenizer, head):
+            yield {"corpus": f"{path.stem} ({head.stat().st_size / MB:,.0f} MB)"} | row
+
+
 Suite = Callable[[Plan, Path], Iterator[Row]]
 SUITES: dict[str, Suite] = {
     s.__name__: s
@@ -309,6 +325,8 @@ SUITES: dict[str, Suite] = {
         datasets,
         learn,
         fairseq,
+        readers,
+        batches,
     )
 }
-WITHOUT_TOKENIZER = {"learn", "fairseq"}
+WITHOUT_TOKENIZER = {"learn", "fairseq", "readers"}
