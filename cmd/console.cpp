@@ -57,6 +57,7 @@ RunOptions Console::run_options(uint64_t workers) {
   RunOptions run{.threads = unsigned(threads_ > 0 ? threads_ : by_default),
                  .on_warning = [this](const std::string& message) { warn(message); },
                  .on_note = [this](const std::string& message) { info(message); },
+                 .on_parallel_time = [this](double seconds) { parallel_seconds_ += seconds; },
                  .checkpoints = checkpoints_,
                  .checkpoint_seconds = checkpoint_seconds_};
   if (!quiet_)

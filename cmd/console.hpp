@@ -34,6 +34,8 @@ class Console {
   /// `workers`, unless 0, limits the default number of threads.
   RunOptions run_options(uint64_t workers = 0);
   double seconds() const;
+  /// Those that more threads would not have shortened: starting, committing in order, finishing.
+  double serial_seconds() const { return seconds() - parallel_seconds_; }
 
   void error(std::string_view message);
   void warn(std::string_view message);
@@ -54,6 +56,7 @@ class Console {
   bool verbose_ = false;
   bool json_ = false;
   uint64_t threads_ = 0;
+  double parallel_seconds_ = 0;
   bool checkpoints_ = true;
   std::optional<double> checkpoint_seconds_;
   bool stdout_is_terminal_;

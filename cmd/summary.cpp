@@ -39,6 +39,7 @@ Json summarize(Console& console, const Json& counts, const Json& ends, bool did_
   result.set("bos", ends["bos"]);
   result.set("eos", ends["eos"]);
   result.set("seconds", seconds);
+  result.set("serial_seconds", console.serial_seconds());
   result.set("resumed_bytes", resumed_bytes);
   return result;
 }

@@ -26,7 +26,8 @@ tokmill_library(pretokenize
 tokmill_add_scanners(tokmill_pretokenize)
 
 tokmill_library(models
-  SOURCES models/bpe.cpp models/byte_bpe.cpp models/character_bpe.cpp models/merge_table.cpp
+  SOURCES models/bpe.cpp models/byte_bpe.cpp models/character_bpe.cpp
+          models/character_seeds.cpp models/long_piece.cpp models/merge_table.cpp
           models/merging.cpp models/model.cpp models/running_unigram.cpp models/short_piece.cpp
           models/unigram.cpp models/words.cpp
   USES tokmill_match)

@@ -1,6 +1,10 @@
 #pragma once
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <cstdint>
 #include <cstdlib>
 #include <cstring>
 #include <new>
@@ -14,6 +18,13 @@ namespace tokmill {
 /// Vector code reads whole blocks, so this many bytes past the end of a text must be readable.
 /// Their values never matter. Every view into a Buffer qualifies.
 constexpr size_t kPadding = 64;
+
+/// Spares most of the page faults of filling a large block from malloc().
+inline void prefer_huge_pages(void* block, size_t size) {
+  // Whole pages, so that the block stays one mapping, which realloc() can move without copying.
+  const size_t lead = reinterpret_cast<uintptr_t>(block) % size_t(getpagesize());
+  madvise(static_cast<char*>(block) - lead, lead + size, MADV_HUGEPAGE);
+}
 
 /// A growable array of plain values. Unlike std::vector it leaves new elements unset, grows large
 /// arrays without copying them, and keeps kPadding spare bytes.
@@ -87,6 +98,8 @@ class Buffer {
     const size_t capacity = std::max(needed, capacity_ + capacity_ / 2);
     void* data = std::realloc(data_, capacity * sizeof(T) + kPadding);
     if (data == nullptr) throw std::bad_alloc();
+    if (capacity * sizeof(T) >= size_t{16} << 20)
+      prefer_huge_pages(data, capacity * sizeof(T) + kPadding);
     data_ = static_cast<T*>(data);
     capacity_ = capacity;
   }

@@ -36,6 +36,11 @@ std::string_view alphabet_char(uint8_t byte) {
   return {spelling, spelling[1] == 0 ? size_t{1} : size_t{2}};
 }
 
+std::optional<uint8_t> alphabet_byte(char32_t c) {
+  if (c >= kAlphabet.byte_of.size() || kAlphabet.byte_of[c] < 0) return std::nullopt;
+  return uint8_t(kAlphabet.byte_of[c]);
+}
+
 void append_in_alphabet(std::string& out, std::string_view bytes) {
   size_t size = out.size();
   out.resize(size + 2 * bytes.size());
@@ -52,8 +57,9 @@ std::optional<std::string> from_alphabet(std::string_view token) {
   std::string bytes;
   while (!token.empty()) {
     const auto [code, size] = utf8::decode(token.data());
-    if (code >= kAlphabet.byte_of.size() || kAlphabet.byte_of[code] < 0) return std::nullopt;
-    bytes += char(kAlphabet.byte_of[code]);
+    const auto byte = alphabet_byte(code);
+    if (!byte) return std::nullopt;
+    bytes += char(*byte);
     token.remove_prefix(size);
   }
   return bytes;

@@ -13,6 +13,7 @@ constexpr std::string_view kSpaceMarker = "\u2581";
 
 /// GPT-2's alphabet gives each byte a visible character: a space is U+0120, for one.
 std::string_view alphabet_char(uint8_t byte);
+std::optional<uint8_t> alphabet_byte(char32_t c);
 void append_in_alphabet(std::string& out, std::string_view bytes);
 /// The bytes behind a token, if all its characters are of the alphabet.
 std::optional<std::string> from_alphabet(std::string_view token);

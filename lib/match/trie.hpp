@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -29,20 +30,32 @@ class Trie {
   /// Calls `visit(match)` for each key that starts `text`, shortest first.
   template <typename Visit>
   void for_each_prefix(std::string_view text, Visit&& visit) const {
+    for_each_node(text, [&](Match match) {
+      if (match.value != kNone) visit(match);
+    });
+  }
+
+  /// The same for each start of `text` that starts a key. Its value is kNone unless it is one.
+  template <typename Visit>
+  void for_each_node(std::string_view text, Visit&& visit) const {
     const Unit* units = units_.data();
     uint32_t node = 0;
     for (size_t size = 1; size <= text.size(); ++size) {
       const uint32_t child = units[node].base + uint8_t(text[size - 1]);
       if (units[child].parent != node) return;
       node = child;
-      if (units[node].value != kNone) visit(Match{units[node].value, size});
+      visit(Match{units[node].value, size});
     }
   }
 
   /// The longest key that starts `text`. Its size is 0 if there is none.
   Match longest_prefix(std::string_view text) const {
     Match longest;
-    for_each_prefix(text, [&](Match match) { longest = match; });
+    for_each_node(text, [&](Match match) {
+      const uint32_t is_key = 0 - uint32_t{match.value != kNone};  // No branch: it is a coin toss.
+      longest.value ^= (longest.value ^ match.value) & is_key;
+      longest.size = std::max<size_t>(longest.size, match.size & is_key);
+    });
     return longest;
   }
 

@@ -20,6 +20,13 @@ class Bpe : public Model {
   /// Fills and pairs `out`. False if the piece has no atoms, or too many.
   virtual bool load(std::string_view piece, ShortPiece& out, ModelScratch& scratch) const = 0;
 
+  bool load_atoms(std::span<const TokenId> atoms, ShortPiece& out) const {
+    if (atoms.empty() || atoms.size() > ShortPiece::kMostAtoms) return false;
+    std::copy(atoms.begin(), atoms.end(), out.reset(atoms.size()));
+    out.pair_all(merges_);
+    return true;
+  }
+
   /// With ignore_merges, the token that spells all of the piece. Otherwise kNoToken.
   TokenId whole_token(std::string_view piece, ModelScratch& scratch) const;
 

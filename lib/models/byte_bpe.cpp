@@ -1,28 +1,31 @@
 #include <array>
 
+#include "formats/base/utf8.hpp"
 #include "formats/tokenizer/spelling.hpp"
 #include "lib/models/bpe.hpp"
 
 namespace tokmill {
 namespace {
 
+std::array<TokenId, 256> byte_ids_of(const Vocabulary& vocabulary) {
+  std::array<TokenId, 256> ids{};
+  for (unsigned byte = 0; byte < 256; ++byte)
+    ids[byte] = vocabulary.find(alphabet_char(uint8_t(byte)));
+  return ids;
+}
+
 class ByteBpe final : public Bpe {
  public:
-  ByteBpe(const spec::Bpe& bpe, const Vocabulary& vocabulary) : Bpe(bpe, vocabulary) {
-    for (unsigned byte = 0; byte < 256; ++byte) {
-      byte_ids_[byte] = vocabulary.find(alphabet_char(uint8_t(byte)));
-    }
-    for (size_t i = 0; i < byte_pairs_.size(); ++i) {
-      byte_pairs_[i] = merges_.find(byte_ids_[i % 256], byte_ids_[i / 256]);
-    }
-  }
+  ByteBpe(const spec::Bpe& bpe, const Vocabulary& vocabulary)
+      : Bpe(bpe, vocabulary), bytes_(merges_, byte_ids_of(vocabulary)) {}
 
   void encode(std::string_view piece, Tokens out, ModelScratch& scratch) const override {
     const auto size = uint32_t(piece.size());
     if (const TokenId whole = whole_token(piece, scratch); whole != kNoToken)
       return out.add(whole, {0, size});
-    const std::span bytes(reinterpret_cast<const uint8_t*>(piece.data()), size);
-    merge_long(merges_, bytes, byte_ids_.data(), out.ids, scratch.starts);
+    if (out.spans == nullptr && seed(piece, scratch))
+      return merge_long(merges_, scratch.symbols, out.ids, scratch.starts);
+    merge_long(merges_, bytes_, piece, out.ids, scratch.starts);
     scratch.starts.push_back(size);
     for (size_t i = 1; out.spans != nullptr && i < scratch.starts.size(); ++i) {
       out.spans->push_back({scratch.starts[i - 1], scratch.starts[i]});
@@ -34,20 +37,44 @@ class ByteBpe final : public Bpe {
     append_in_alphabet(out, piece);
   }
 
-  bool load(std::string_view piece, ShortPiece& out, ModelScratch& /*scratch*/) const override {
-    if (piece.size() > ShortPiece::kMostAtoms) return false;
-    TokenId* ids = out.reset(piece.size());
-    const auto* bytes = reinterpret_cast<const uint8_t*>(piece.data());
-    ids[0] = byte_ids_[bytes[0]];
-    for (size_t i = 1; i < piece.size(); ++i) {
-      ids[i] = byte_ids_[bytes[i]];
-      out.set_pair(i - 1, byte_pairs_[bytes[i - 1] + 256U * bytes[i]]);
+  /// Sets `scratch.symbols` to the piece's atoms, unless plain bytes will do as well. Seeds take
+  /// some milliseconds to prepare, so they wait until the text has shown a need.
+  bool seed(std::string_view piece, ModelScratch& scratch) const {
+    constexpr size_t kWorthwhile = size_t{64} << 10;
+    if (uint8_t(piece.back() | piece[piece.size() / 2]) < 0x80 || !vocabulary_.ids_are_unique())
+      return false;
+    if (scratch.seeds == nullptr) {
+      scratch.unseeded_bytes += piece.size();
+      if (scratch.unseeded_bytes < kWorthwhile) return false;
+      scratch.seeds = std::make_unique<CharacterSeeds>(merges_, bytes_.ids(), edges());
     }
+    scratch.symbols.clear();
+    scratch.symbols.set_end(
+        scratch.seeds->write_atoms(piece, scratch.symbols.room_for(piece.size() + 1)));
     return true;
   }
 
-  std::array<TokenId, 256> byte_ids_{};
-  Table<Merge> byte_pairs_{size_t{256} * 256};
+  std::vector<CharacterSeeds::Edges> edges() const {
+    std::vector<CharacterSeeds::Edges> all(vocabulary_.id_end());
+    for (TokenId id = 0; id < all.size(); ++id) {
+      const std::string_view token = vocabulary_.token(id);
+      if (token.empty()) continue;
+      // A token that is not all of the alphabet never arises, so it does no harm to get it wrong.
+      all[id] = {alphabet_byte(utf8::first(token)).value_or(0),
+                 alphabet_byte(utf8::last(token)).value_or(0), token.size() <= 6};
+    }
+    return all;
+  }
+
+  bool load(std::string_view piece, ShortPiece& out, ModelScratch& scratch) const override {
+    if (piece.size() <= 3 * ShortPiece::kMostAtoms && seed(piece, scratch))
+      return load_atoms(scratch.symbols, out);
+    if (piece.size() > ShortPiece::kMostAtoms) return false;
+    bytes_.load(piece, out);
+    return true;
+  }
+
+  ByteAtoms bytes_;
 };
 
 }  // namespace

@@ -31,7 +31,7 @@ class CharacterBpe final : public Bpe {
     split_into_atoms(piece, out.spans != nullptr, scratch);
     Buffer<TokenId>& atoms = scratch.symbols;
     Buffer<uint32_t>& starts = scratch.starts;
-    merge_long<TokenId>(merges_, atoms, nullptr, out.ids, starts);
+    merge_long(merges_, atoms, out.ids, starts);
     starts.push_back(uint32_t(atoms.size()));
     for (size_t i = 1; out.spans != nullptr && i < starts.size(); ++i) {
       out.spans->push_back({scratch.positions[starts[i - 1]], scratch.positions[starts[i]]});
@@ -52,11 +52,7 @@ class CharacterBpe final : public Bpe {
   bool load(std::string_view piece, ShortPiece& out, ModelScratch& scratch) const override {
     if (piece.size() > 4 * ShortPiece::kMostAtoms) return false;
     split_into_atoms(piece, false, scratch);
-    const Buffer<TokenId>& atoms = scratch.symbols;
-    if (atoms.empty() || atoms.size() > ShortPiece::kMostAtoms) return false;
-    std::copy(atoms.begin(), atoms.end(), out.reset(atoms.size()));
-    out.pair_all(merges_);
-    return true;
+    return load_atoms(scratch.symbols, out);
   }
 
   TokenId character_id(char32_t c) const {

@@ -56,6 +56,15 @@ class MergeTable {
 
   Merge find(TokenId left, TokenId right) const { return finish(begin(left, right)); }
 
+  /// Calls `visit(left, right, merge)` for each, in no useful order.
+  template <typename Visit>
+  void for_each(Visit&& visit) const {
+    for (const Bucket& bucket : buckets_) {
+      for (size_t way = 0; way < kWays && bucket.keys[way] != 0; ++way)
+        visit(TokenId(~bucket.keys[way] >> 32), TokenId(~bucket.keys[way]), bucket.merges[way]);
+    }
+  }
+
  private:
   const Bucket* next(const Bucket* bucket) const {
     return bucket + 1 != buckets_.end() ? bucket + 1 : buckets_.begin();

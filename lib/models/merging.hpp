@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <bit>
 #include <span>
 
@@ -67,10 +68,33 @@ class ShortPiece {
 void merge_by_heap(const MergeTable& table, std::span<const TokenId> atoms, Buffer<TokenId>& ids,
                    Buffer<uint32_t>& starts);
 
+/// The ids of single bytes, and the merges of each two, which spare the first lookups of a piece.
+class ByteAtoms {
+ public:
+  ByteAtoms(const MergeTable& table, const std::array<TokenId, 256>& ids);
+
+  std::span<const TokenId, 256> ids() const { return ids_; }
+
+  /// Fills and pairs `out`, with 1 to kMostAtoms bytes.
+  void load(std::string_view bytes, ShortPiece& out) const {
+    TokenId* ids = out.reset(bytes.size());
+    ids[0] = ids_[uint8_t(bytes[0])];
+    for (size_t i = 1; i < bytes.size(); ++i) {
+      ids[i] = ids_[uint8_t(bytes[i])];
+      out.set_pair(i - 1, pairs_[uint8_t(bytes[i - 1]) + 256U * uint8_t(bytes[i])]);
+    }
+  }
+
+ private:
+  std::array<TokenId, 256> ids_;
+  Table<Merge> pairs_{size_t{256} * 256};
+};
+
 /// For any number of atoms, in linear time. Appends the ids, and sets `starts` to the index of each
-/// token's first atom. `atom_ids` maps an element of `atoms` to its id; null means that it is one.
-template <typename Atom>
-void merge_long(const MergeTable& table, std::span<const Atom> atoms, const TokenId* atom_ids,
+/// token's first atom.
+void merge_long(const MergeTable& table, std::span<const TokenId> atoms, Buffer<TokenId>& ids,
+                Buffer<uint32_t>& starts);
+void merge_long(const MergeTable& table, const ByteAtoms& atoms, std::string_view bytes,
                 Buffer<TokenId>& ids, Buffer<uint32_t>& starts);
 
 }  // namespace tokmill

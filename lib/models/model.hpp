@@ -8,6 +8,7 @@
 #include "formats/base/buffer.hpp"
 #include "formats/tokenizer/spec.hpp"
 #include "lib/match/text.hpp"
+#include "lib/models/character_seeds.hpp"
 
 namespace tokmill {
 
@@ -23,13 +24,15 @@ struct Tokens {
   }
 };
 
-/// One worker's reusable memory, whichever the model.
+/// One worker's reusable memory, for one model of whichever kind.
 struct ModelScratch {
   Buffer<TokenId> symbols;
   Buffer<uint32_t> positions;
   Buffer<uint32_t> starts;
   Buffer<double> scores;
   std::string text;
+  std::unique_ptr<CharacterSeeds> seeds;
+  size_t unseeded_bytes = 0;  ///< Of the pieces that `seeds` would have helped with.
 
   /// Frees what one huge piece has made large.
   void recycle() {

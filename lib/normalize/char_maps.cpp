@@ -2,6 +2,8 @@
 
 #include <functional>
 
+#include <array>
+
 #include "formats/base/utf8.hpp"
 #include "formats/tokenizer/spelling.hpp"
 #include "lib/normalize/steps.hpp"
@@ -19,9 +21,29 @@ class CharMapStep final : public NormalizerStep {
   using Map = std::function<std::string(char32_t)>;
 
   /// `map` gives the replacement of each character in `changed`.
-  CharMapStep(Set changed, Map map) : changed_(std::move(changed)), map_(std::move(map)) {}
+  CharMapStep(Set changed, Map map) : changed_(std::move(changed)), map_(std::move(map)) {
+    for (char32_t c = 0; c < 0x80; ++c) {
+      const std::string mapped = image(c);
+      ascii_[c] = mapped.size() == 1 ? uint8_t(mapped[0]) : kNoByte;
+    }
+    std::fill(ascii_.begin() + 0x80, ascii_.end(), kNoByte);
+  }
 
   Text apply(Text text, Start /*start*/, TextBuffer& room) const override {
+    // Most words are ASCII, which most maps change byte for byte.
+    uint8_t all = 0;
+    uint8_t changes = 0;
+    room.bytes.resize(text.bytes.size());
+    char* to = room.bytes.data();
+    for (size_t i = 0; i < text.bytes.size() && all < kNoByte; ++i) {
+      const uint8_t mapped = ascii_[uint8_t(text.bytes[i])];
+      all |= mapped;
+      changes |= uint8_t(mapped ^ text.bytes[i]);
+      to[i] = char(mapped);
+    }
+    if (all < kNoByte && changes == 0) return text;
+    if (all < kNoByte && text.origins == nullptr) return {view(room.bytes)};
+
     std::optional<Rewriter> out;
     size_t done = 0;
     utf8::for_each(text.bytes, [&](char32_t c, std::string_view bytes) {
@@ -50,8 +72,11 @@ class CharMapStep final : public NormalizerStep {
     return changed_.contains(c) ? map_(c) : std::string(utf8::Encoded(c).view());
   }
 
+  static constexpr uint8_t kNoByte = 0x80;
+
   Set changed_;
   Map map_;
+  std::array<uint8_t, 256> ascii_{};
 };
 
 std::unique_ptr<NormalizerStep> drop_or_blank(const Ranges& dropped, const Ranges& blanked = {}) {

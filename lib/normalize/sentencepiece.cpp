@@ -12,6 +12,14 @@
 namespace tokmill {
 namespace {
 
+/// How many bytes at the start certainly stay as they are. A rule could still join the last of a
+/// run to what follows it.
+size_t plain_run(const std::array<bool, 256>& plain, std::string_view text) {
+  size_t size = 0;
+  while (size < text.size() && plain[uint8_t(text[size])]) ++size;
+  return size > 0 && size < text.size() ? size - 1 : size;
+}
+
 /// A short grapheme gives way, whole, to the shortest rule that starts it. Any other is mapped a
 /// character at a time.
 class PrecompiledStep final : public NormalizerStep {
@@ -22,10 +30,12 @@ class PrecompiledStep final : public NormalizerStep {
         swallows_next_ |= map_.shortest(utf8::Encoded(c).view()).size > 0;
       }
     }
+    for (char c = ' '; c <= '~'; ++c) plain_[uint8_t(c)] = map_.shortest({&c, 1}).size == 0;
   }
 
   Text apply(Text text, Start /*start*/, TextBuffer& room) const override {
     constexpr size_t kShortGrapheme = 5;
+    if (plain_run(plain_, text.bytes) == text.bytes.size()) return text;
     Rewriter out(text, room);
     std::string_view inserted;  // The last character written, if it stands for none of the source.
     const auto substitute = [&](std::string_view source) {
@@ -46,6 +56,12 @@ class PrecompiledStep final : public NormalizerStep {
       return true;
     };
     for (std::string_view rest = text.bytes; !rest.empty();) {
+      if (const size_t size = plain_run(plain_, rest)) {
+        out.keep(rest.substr(0, size));
+        rest.remove_prefix(size);
+        inserted = {};
+        continue;
+      }
       const bool ascii_pair = rest[0] != '\r' && ((rest[0] | rest.data()[1]) & 0x80) == 0;
       const std::string_view grapheme =
           rest.substr(0, ascii_pair ? 1 : unicode::grapheme_size(rest));
@@ -68,7 +84,8 @@ class PrecompiledStep final : public NormalizerStep {
 
  private:
   Charsmap map_;
-  bool swallows_next_ = false;  // A rule may take the character after its own with it.
+  std::array<bool, 256> plain_{};  // ASCII that no rule changes by itself.
+  bool swallows_next_ = false;     // A rule may take the character after its own with it.
 };
 
 class SentencePieceStep final : public NormalizerStep {
@@ -108,7 +125,7 @@ class SentencePieceStep final : public NormalizerStep {
     if (begins && rules_.add_dummy_prefix && !rules_.whitespace_as_suffix) out.prepend(space_);
 
     for (bool after_space = begins && squeeze; at < text.bytes.size();) {
-      if (const size_t size = plain_run(text.bytes.substr(at))) {
+      if (const size_t size = plain_run(plain_, text.bytes.substr(at))) {
         out.keep(text.bytes.substr(at, size));
         at += size;
         after_space = false;
@@ -142,14 +159,6 @@ class SentencePieceStep final : public NormalizerStep {
   }
 
  private:
-  /// How many bytes at the start certainly stay as they are. A rule could still join the last of a
-  /// run to what follows it.
-  size_t plain_run(std::string_view text) const {
-    size_t size = 0;
-    while (size < text.size() && plain_[uint8_t(text[size])]) ++size;
-    return size > 0 && size < text.size() ? size - 1 : size;
-  }
-
   Charsmap::Rule next(std::string_view text) const {
     if (const size_t size = symbols_.longest_prefix(text).size) return {size, text.substr(0, size)};
     if (const Charsmap::Rule rule = map_.longest(text); rule.size > 0) return rule;

@@ -1,5 +1,6 @@
 #include "lib/pipeline/corpus_job.hpp"
 
+#include <chrono>
 #include <condition_variable>
 #include <map>
 #include <mutex>
@@ -36,20 +37,25 @@ class Pool {
         reserved_slots_(2 * size_t{run.threads}),
         free_slots_(3 * reserved_slots_ + 4) {}
 
-  CorpusCounts run(unsigned threads) {
+  CorpusCounts run(const RunOptions& run) {
+    const Clock::time_point start = Clock::now();
     {
       std::vector<std::jthread> others;
       guard([&] {
-        for (unsigned i = 1; i < threads; ++i)
+        for (unsigned i = 1; i < run.threads; ++i)
           others.emplace_back([this] { guard([this] { work(); }); });
         work();
       });
     }
     if (failure_) std::rethrow_exception(failure_);
+    if (run.on_parallel_time)
+      run.on_parallel_time(
+          std::chrono::duration<double>(Clock::now() - start - ordered_time_).count());
     return ledger_.position().counts;
   }
 
  private:
+  using Clock = std::chrono::steady_clock;
   using Lock = std::unique_lock<std::mutex>;
 
   struct Thread {
@@ -179,6 +185,7 @@ class Pool {
     Slot slot = std::move(done_.extract(next_commit_).mapped());
     committing_ = true;
     bool saves = false;
+    const Clock::time_point start = Clock::now();
     attempt(lock, slot, [&] {
       ledger_.record(slot.batch);
       if (slot.result != nullptr) slot.result->commit(slot.batch);
@@ -196,6 +203,7 @@ class Pool {
     }
     if (!slot.error) {
       committing_ = false;
+      ordered_time_ += Clock::now() - start;
       ++next_commit_.second;
       if (slot.batch.ends_shard) next_commit_ = {next_commit_.first + 1, 0};
       changed_.notify_all();
@@ -221,6 +229,7 @@ class Pool {
   Position next_commit_{0, 0};
   size_t waiting_ = 0;  // Workers with nothing to do.
   size_t finishing_ = 0;
+  Clock::duration ordered_time_{};  // Spent in commits, one at a time.
   bool committing_ = false;
   std::exception_ptr failure_;
 };
@@ -232,7 +241,7 @@ CorpusCounts run_corpus_job(const CorpusJob& job, const InputOptions& options,
   CorpusCounts counts;
   std::exception_ptr failure;
   try {
-    counts = Pool(job, options, inputs, run).run(run.threads);
+    counts = Pool(job, options, inputs, run).run(run);
   } catch (const Error&) {
     failure = std::current_exception();
   }

@@ -1,15 +1,30 @@
 #include "lib/pipeline/framer.hpp"
 
+#include <array>
+
 #include "formats/base/error.hpp"
 
 namespace tokmill {
 namespace {
 
-template <typename Narrow>
+/// With `Block` above 1, kPadding bytes must follow the ids. Whole blocks spare short texts a
+/// branch on their length.
+template <typename Narrow, size_t Block>
 void append_as(std::span<const TokenId> ids, Buffer<char>& bytes) {
+  static_assert(Block * sizeof(TokenId) <= kPadding);
   char* to = bytes.room_for(ids.size() * sizeof(Narrow));
-  for (size_t i = 0; i < ids.size(); ++i) store(to + i * sizeof(Narrow), Narrow(ids[i]));
+  for (size_t i = 0; i < ids.size(); i += Block) {
+    std::array<Narrow, Block> block;
+    for (size_t j = 0; j < Block; ++j) block[j] = Narrow(ids.data()[i + j]);
+    store(to + i * sizeof(Narrow), block);
+  }
   bytes.set_end(to + ids.size() * sizeof(Narrow));
+}
+
+template <size_t Block>
+void append_ids(std::span<const TokenId> ids, IdType type, Buffer<char>& bytes) {
+  type == IdType::kUint16 ? append_as<uint16_t, Block>(ids, bytes)
+                          : append_as<uint32_t, Block>(ids, bytes);
 }
 
 Offsets moved(Offsets offsets, size_t by) {
@@ -121,16 +136,19 @@ void Framer::add_windowed(const TextPart& part, Run run, FramedBatch& out) {
 
 void Framer::add(Run run, bool starts_sequence, FramedBatch& out) const {
   if (run.ids.empty()) return;
-  if (framing_.type == IdType::kUint16) {
-    append_as<uint16_t>(run.ids, out.ids.bytes);
-  } else {
-    append_as<uint32_t>(run.ids, out.ids.bytes);
-  }
+  append_ids<16>(run.ids, framing_.type, out.ids.bytes);
   for (size_t i = 0; framing_.offsets && i < run.ids.size(); ++i) {
-    const Offsets offsets = run.offsets != nullptr ? moved(run.offsets[i], characters_) : Offsets{};
-    const Span span = i == 0 && starts_sequence ? offsets.if_first : offsets.span;
-    out.offsets.bytes.append(bytes_of_value(span));
+    const Offsets offsets = moved(run.offsets[i], characters_);
+    out.offsets.bytes.append(
+        bytes_of_value(i == 0 && starts_sequence ? offsets.if_first : offsets.span));
   }
+}
+
+void Framer::add_marks(std::span<const TokenId> ids, FramedBatch& out) const {
+  if (ids.empty()) return;
+  append_ids<1>(ids, framing_.type, out.ids.bytes);
+  for (size_t i = 0; framing_.offsets && i < ids.size(); ++i)
+    out.offsets.bytes.append(bytes_of_value(Span{}));
 }
 
 void Framer::end_sequence(bool with_eos, FramedBatch& out) const {

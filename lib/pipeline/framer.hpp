@@ -52,7 +52,7 @@ class Framer {
   void add_unless_empty(const TextPart& part, Run run, FramedBatch& out);
   void add_windowed(const TextPart& part, Run run, FramedBatch& out);
   void add(Run run, bool starts_sequence, FramedBatch& out) const;
-  void add_marks(std::span<const TokenId> ids, FramedBatch& out) const { add({ids}, false, out); }
+  void add_marks(std::span<const TokenId> ids, FramedBatch& out) const;
   void end_sequence(bool with_eos, FramedBatch& out) const;
 
   const Framing& framing_;

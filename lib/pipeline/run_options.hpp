@@ -14,6 +14,8 @@ struct RunOptions {
   std::function<void(uint64_t done, uint64_t total)> on_progress;
   std::function<void(const std::string&)> on_warning;
   std::function<void(const std::string&)> on_note;
+  /// Gets the seconds for which every thread could work.
+  std::function<void(double)> on_parallel_time;
   bool checkpoints = true;
   std::optional<double> checkpoint_seconds;  ///< Between two. By default it grows with the job.
   bool offers_on_error = true;               ///< Errors may point to --on-error and --encoding.

@@ -1,5 +1,8 @@
 #include <map>
+#include <numeric>
 
+#include "formats/base/bytes.hpp"
+#include "lib/models/character_seeds.hpp"
 #include "lib/models/merging.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/random.hpp"
@@ -56,7 +59,16 @@ struct RandomVocabulary {
 Ids by_merge_long(const MergeTable& table, const Ids& atoms) {
   Buffer<TokenId> ids;
   Buffer<uint32_t> starts;
-  merge_long<TokenId>(table, atoms, nullptr, ids, starts);
+  merge_long(table, atoms, ids, starts);
+  if (atoms.size() > 200 && *std::max_element(atoms.begin(), atoms.end()) < 256 &&
+      atoms.size() % 16 == 0) {
+    std::array<TokenId, 256> byte_ids{};
+    std::iota(byte_ids.begin(), byte_ids.end(), 0);
+    Buffer<TokenId> from_bytes;
+    merge_long(table, ByteAtoms(table, byte_ids), std::string(atoms.begin(), atoms.end()),
+               from_bytes, starts);
+    REQUIRE(bytes_of(from_bytes) == bytes_of(ids));
+  }
   return {ids.begin(), ids.end()};
 }
 
@@ -100,7 +112,63 @@ TEST_CASE("every way of merging equals the naive rule on random vocabularies", "
     while (atoms.size() < 3000)
       atoms.insert(atoms.end(), 1 + random.below(400), random.pick(atoms));
     REQUIRE(by_merge_long(table, atoms) == by_heap(table, atoms));
+
+    // Long enough for lanes, with stretches that repeat and stretches that do not.
+    while (round % 25 == 0 && atoms.size() < 60000) {
+      const Ids token = random.pick(vocabulary.tokens);
+      for (size_t n = random.one_in(3000) ? random.below(2000) : 1; n > 0; --n)
+        atoms.insert(atoms.end(), token.begin(), token.end());
+    }
+    if (round % 25 == 0) REQUIRE((by_merge_long(table, atoms) == by_heap(table, atoms)));
   }
+}
+
+TEST_CASE("a piece whose characters are seeded encodes as its bytes do", "[models]") {
+  constexpr std::string_view kCharacters[] = {"\u4E2D", "\u4E38", "\u4B2D", "\u5E2D",
+                                              "\u00ED", "\u0438", " ",      "\U0002D82D"};
+  test::Random random(6);
+  std::array<TokenId, 256> byte_ids{};
+  std::iota(byte_ids.begin(), byte_ids.end(), 0);
+  size_t spared = 0;
+  for (int round = 0; round < 600; ++round) {
+    // Merges of neighbours in such text, at ranks that rise or do not.
+    std::vector<std::string> tokens;
+    for (const TokenId byte : byte_ids) tokens.emplace_back(1, char(byte));
+    const auto bytes_as_ids = [](std::string_view text) {
+      return Ids(reinterpret_cast<const uint8_t*>(text.begin()),
+                 reinterpret_cast<const uint8_t*>(text.end()));
+    };
+    std::vector<spec::Merge> merges;
+    for (size_t n = random.below(50); n > 0; --n) {
+      const Ids row =
+          merge_naively(std::span(merges).first(random.one_in(3) ? random.below(merges.size() + 1)
+                                                                 : merges.size()),
+                        bytes_as_ids(random.mix(kCharacters, 2) +
+                                     std::string(random.pick(std::span(kCharacters).first(6)))));
+      if (row.size() < 2) continue;
+      const size_t at = random.below(row.size() - 1);
+      const std::string joined = tokens[row[at]] + tokens[row[at + 1]];
+      const auto merged = TokenId(std::find(tokens.begin(), tokens.end(), joined) - tokens.begin());
+      if (merged == tokens.size()) tokens.push_back(joined);
+      merges.push_back(
+          {row[at], row[at + 1], merged,
+           uint32_t(round % 3 == 0 ? merges.size() : random.below(round % 3 == 1 ? 1000 : 5))});
+    }
+    const MergeTable table(merges);
+    std::vector<CharacterSeeds::Edges> edges(tokens.size());
+    std::transform(tokens.begin(), tokens.end(), edges.begin(), [](const std::string& token) {
+      return CharacterSeeds::Edges{uint8_t(token[0]), uint8_t(token.back()), token.size() <= 3};
+    });
+    CharacterSeeds seeds(table, byte_ids, edges);
+    for (int i = 0; i < 20; ++i) {
+      const std::string text = random.mix(kCharacters, 12);
+      Ids atoms(text.size() + 1);
+      atoms.resize(size_t(seeds.write_atoms(text, atoms.data()) - atoms.data()));
+      spared += text.size() - atoms.size();
+      REQUIRE(by_heap(table, atoms) == by_heap(table, bytes_as_ids(text)));
+    }
+  }
+  CHECK(spared > 10000);
 }
 
 TEST_CASE("a long piece whose last atom changes every token before it is still exact", "[models]") {
