@@ -39,6 +39,7 @@ install(FILES ${PROJECT_BINARY_DIR}/tokmill-config-version.cmake DESTINATION lib
 install(DIRECTORY include/tokmill DESTINATION include)
 install(DIRECTORY docs recipes DESTINATION share/doc/tokmill USE_SOURCE_PERMISSIONS)
 install(FILES README.md LICENSE DESTINATION share/doc/tokmill)
+install(FILES LICENSE DESTINATION share/doc/tokmill RENAME copyright)
 
 set(generated ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated}/bin)

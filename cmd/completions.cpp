@@ -35,6 +35,16 @@ std::vector<Flag> flags_of(const Command& command, const OptionGroup& common) {
   return flags;
 }
 
+/// The values of its positional argument, if they can be listed.
+std::string argument_choices(const Command& command) {
+  for (const OptionGroup& group : command.groups) {
+    for (const Option& option : group.options) {
+      if (!option.names.starts_with('-')) return join(option.choices, " ");
+    }
+  }
+  return "";
+}
+
 std::string bash(std::span<const Command> commands, const OptionGroup& common) {
   std::string names;
   std::string cases;
@@ -47,16 +57,21 @@ std::string bash(std::span<const Command> commands, const OptionGroup& common) {
       if (flag.values > 0)
         values += fmt::format("        {}) words='{}' ;;\n", join(flag.names, "|"), flag.choices);
     }
-    cases += fmt::format(
-        "    {})\n      case $previous in\n{}        *) [[ $word != -* ]] || words='{}' ;;\n      "
-        "esac ;;\n",
-        command.name, values, all);
+    cases += fmt::format(R"(    {})
+      case $previous in
+{}        *) [[ $word == -* ]] && words='{}' || words='{}' ;;
+      esac ;;
+)",
+                         command.name, values, all, argument_choices(command));
   }
   return fmt::format(R"(_tokmill() {{
-  local word=${{COMP_WORDS[COMP_CWORD]}} previous=${{COMP_WORDS[COMP_CWORD-1]}} words=
-  case ${{COMP_WORDS[1]}} in
+  local word=${{COMP_WORDS[COMP_CWORD]}} previous=${{COMP_WORDS[COMP_CWORD-1]}} words= at=1
+  [[ $word != = ]] || word=
+  [[ $previous != = ]] || previous=${{COMP_WORDS[COMP_CWORD-2]}}
+  while ((at < COMP_CWORD)) && [[ ${{COMP_WORDS[at]}} != [a-z]* ]]; do ((++at)); done
+  case ${{COMP_WORDS[at]}} in
 {}  esac
-  ((COMP_CWORD > 1)) || words='{}--help --version'
+  ((COMP_CWORD > at)) || words='{}--help --version'
   mapfile -t COMPREPLY < <(compgen -W "$words" -- "$word")
 }}
 complete -o default -F _tokmill tokmill
@@ -80,14 +95,21 @@ std::string zsh(std::span<const Command> commands, const OptionGroup& common) {
                                  : flag.takes_path     ? "_files"
                                                        : " ";
       for (const std::string& name : flag.names) {
-        cases += fmt::format("    '*{}[{}]", name, escaped(flag.help));
+        cases += fmt::format("    '*{}{}[{}]", name, flag.values == 1 && name[1] == '-' ? "=" : "",
+                             escaped(flag.help));
         for (int i = 0; i < flag.values; ++i) cases += ":value:" + action;
         cases += "' \\\n";
       }
     }
-    cases += "    '*:file:_files' ;;\n";
+    const std::string choices = argument_choices(command);
+    cases +=
+        fmt::format("    '*:argument:{}' ;;\n", choices.empty() ? "_files" : '(' + choices + ')');
   }
   return fmt::format(R"(#compdef tokmill
+while ((CURRENT > 2)) && [[ $words[2] != [a-z]* ]]; do
+  shift words
+  ((CURRENT--))
+done
 if ((CURRENT == 2)); then
   local -a names=(
 {}  )
@@ -106,12 +128,20 @@ std::string fish(std::span<const Command> commands, const OptionGroup& common) {
   const auto quoted = [](const std::string& text) {
     return '\'' + replace_all(replace_all(text, "\\", "\\\\"), "'", "\\'") + '\'';
   };
-  std::string out;
+  std::string out = R"(function __tokmill_runs
+    set -l found (string match -r -- '^[a-z].*' (commandline -opc)[2..])
+    test "$found[1]" = $argv[1]
+end
+)";
   for (const Command& command : commands) {
     out += fmt::format("complete -c tokmill -n __fish_use_subcommand -f -a {} -d {}\n",
                        command.name, quoted(command.summary));
+    const std::string start =
+        fmt::format("complete -c tokmill -n '__tokmill_runs {}'", command.name);
+    if (const std::string choices = argument_choices(command); !choices.empty())
+      out += start + " -f -a " + quoted(choices) + '\n';
     for (const Flag& flag : flags_of(command, common)) {
-      out += fmt::format("complete -c tokmill -n '__fish_seen_subcommand_from {}'", command.name);
+      out += start;
       for (const std::string& name : flag.names)
         out += name[1] == '-' ? " -l " + name.substr(2) : " -s " + name.substr(1);
       if (flag.values > 0) out += flag.takes_path ? " -r" : " -x";

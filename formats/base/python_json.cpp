@@ -5,12 +5,6 @@
 namespace tokmill {
 namespace {
 
-/// The value of a \uXXXX escape that starts `text`, or 0.
-uint32_t escaped_unit(std::string_view text) {
-  if (!text.starts_with("\\u") || text.size() < 6) return 0;
-  return parse_integer<uint32_t>(text.substr(2, 4), 16).value_or(0);
-}
-
 /// A number or constant that Python reads and simdjson may not.
 bool is_python_number(std::string_view word) {
   if (word == "NaN" || word == "Infinity" || word == "-Infinity") return true;

@@ -195,6 +195,7 @@ void add_pre_tokenizer(TokenizerSpec& out, const Json& component) {
 }
 
 void set_bert_template(Template& out, TokenId first, TokenId separator, bool as_roberta) {
+  out.types_later_windows = true;
   out.prefix = {first};
   out.suffix = {separator};
   out.pair = out.single = {{-1, 0, first}, {0}, {-1, 0, separator}};

@@ -188,6 +188,8 @@ struct Template {
   /// The same in full, and for two texts. Each is empty if it cannot be done.
   std::vector<Item> single{{0}};
   std::vector<Item> pair{{0}, {1, 1}};
+  /// If not, the ids in a text's later windows have that text's number as their type.
+  bool types_later_windows = false;
   bool trim_offsets = false;
   bool keeps_first_space = false;  ///< Trimming spares one space that starts the sequence.
 };

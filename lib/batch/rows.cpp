@@ -15,8 +15,13 @@ void append_copies(Buffer<T>& to, size_t count, T value) {
 
 /// The windows of one text.
 struct Windows {
-  Windows(EncodedText whole, size_t window_size, size_t stride) : text(whole), size(window_size) {
+  Windows(EncodedText whole, size_t window_size, size_t stride, bool may_vanish)
+      : text(whole), size(window_size) {
     if (size >= text.ids.size()) return;
+    if (size == 0 && may_vanish) {
+      count = 2;  // None of it, and then all.
+      return;
+    }
     if (size <= stride) {
       throw Error("max_length leaves a text {} ids, which is no more than the stride of {}", size,
                   stride);
@@ -26,6 +31,7 @@ struct Windows {
   }
 
   EncodedText operator[](size_t i) const {
+    if (size == 0 && i > 0) return text;
     const std::span<const TokenId> rest = text.ids.subspan(i * step);
     return {rest.first(std::min(size, rest.size())),
             text.offsets != nullptr ? text.offsets + i * step : nullptr};
@@ -49,7 +55,10 @@ void Rows::append(const Rows& more) {
 }
 
 RowMaker::RowMaker(const spec::Template& frame, const RowOptions& options, bool pairs)
-    : options_(options), pairs_(pairs), items_(pairs ? frame.pair : frame.single) {
+    : options_(options),
+      types_later_windows_(frame.types_later_windows && options.use_template),
+      pairs_(pairs),
+      items_(pairs ? frame.pair : frame.single) {
   if (items_.empty()) throw UsageError("the tokenizer's template does not say how to join a pair");
   if (!options.use_template)
     std::erase_if(items_, [](const Item& item) { return item.sequence < 0; });
@@ -83,10 +92,11 @@ std::array<size_t, 2> RowMaker::window_sizes(size_t first, size_t second) const 
 void RowMaker::add(size_t sample, std::span<const EncodedText> texts, Rows& out) const {
   const EncodedText other = pairs_ ? texts[1] : EncodedText();
   const auto sizes = window_sizes(texts[0].ids.size(), other.ids.size());
-  const Windows first(texts[0], sizes[0], options_.stride);
-  const Windows second(other, sizes[1], options_.stride);
+  const bool may_vanish = options_.truncation == Truncation::kLongestFirst;
+  const Windows first(texts[0], sizes[0], options_.stride, may_vanish);
+  const Windows second(other, sizes[1], options_.stride, may_vanish);
   const auto add_windows = [&](size_t i, size_t j) {
-    add_row(sample, std::array{first[i], second[j]}, out);
+    add_row(sample, std::array{first[i], second[j]}, {i > 0, j > 0}, out);
   };
   add_windows(0, 0);
   if (!options_.keeps_overflow) return;
@@ -97,7 +107,8 @@ void RowMaker::add(size_t sample, std::span<const EncodedText> texts, Rows& out)
   for (size_t j = 1; j < second.count; ++j) add_windows(0, j);
 }
 
-void RowMaker::add_row(size_t sample, std::span<const EncodedText, 2> texts, Rows& out) const {
+void RowMaker::add_row(size_t sample, std::span<const EncodedText, 2> texts,
+                       std::array<bool, 2> is_later, Rows& out) const {
   for (const Item& item : items_) {
     const EncodedText text =
         item.sequence < 0 ? EncodedText{{&item.id, 1}} : texts[size_t(item.sequence)];
@@ -108,7 +119,9 @@ void RowMaker::add_row(size_t sample, std::span<const EncodedText, 2> texts, Row
                                               : text.offsets[i].span);
     if (!options_.labels) continue;
     append_copies(out.sequences, text.ids.size(), item.sequence);
-    append_copies(out.types, text.ids.size(), item.type);
+    const bool by_number =
+        item.sequence >= 0 && is_later[size_t(item.sequence)] && !types_later_windows_;
+    append_copies(out.types, text.ids.size(), by_number ? uint8_t(item.sequence) : item.type);
   }
   out.ends.push_back(int64_t(out.ids.size()));
   out.samples.push_back(int64_t(sample));

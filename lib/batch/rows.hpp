@@ -48,9 +48,11 @@ class RowMaker {
 
  private:
   std::array<size_t, 2> window_sizes(size_t first, size_t second) const;
-  void add_row(size_t sample, std::span<const EncodedText, 2> texts, Rows& out) const;
+  void add_row(size_t sample, std::span<const EncodedText, 2> texts, std::array<bool, 2> is_later,
+               Rows& out) const;
 
   RowOptions options_;
+  bool types_later_windows_;
   bool pairs_;
   std::vector<spec::Template::Item> items_;
   size_t room_ = SIZE_MAX;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "formats/base/byte_mask.hpp"
+#include "formats/base/python_json.hpp"
 #include "formats/base/utf8.hpp"
 
 namespace tokmill {
@@ -25,27 +26,13 @@ constexpr auto kEscapes = [] {
   return table;
 }();
 
-/// The value of a \uXXXX escape, or more than 0xFFFF if there is none.
-uint32_t escaped_unit(const char* at) {
-  static constexpr auto kDigits = [] {
-    std::array<uint32_t, 256> table{};
-    table.fill(0x10000);
-    for (uint32_t i = 0; i < 16; ++i)
-      table[uint8_t("0123456789abcdef"[i])] = table[uint8_t("0123456789ABCDEF"[i])] = i;
-    return table;
-  }();
-  uint32_t unit = 0;
-  for (int i = 2; i < 6; ++i) unit = unit << 4 | kDigits[uint8_t(at[i])];
-  return at[0] == '\\' && at[1] == 'u' ? unit : 0x10000;
-}
-
 /// Writes the character of one \u escape or a surrogate pair, and returns their size, or 0.
 size_t decode_unicode(const char* at, const char* end, char*& to) {
-  uint32_t code = end - at >= 6 ? escaped_unit(at) : 0x10000;
+  uint32_t code = escaped_unit({at, end});
   if (code > 0xFFFF) return 0;
   const bool surrogate = code >> 11 == 0xD800 >> 11;
   if (surrogate) {
-    const uint32_t low = end - at >= 12 ? escaped_unit(at + 6) : 0;
+    const uint32_t low = escaped_unit({at + 6, end});
     if (code >= 0xDC00 || low >> 10 != 0xDC00 >> 10) return 0;
     code = 0x10000 + ((code & 0x3FF) << 10 | (low & 0x3FF));
   }

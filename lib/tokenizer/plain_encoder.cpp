@@ -33,11 +33,8 @@ void PlainEncoder::encode(std::string_view text, Start start, Buffer<TokenId>& i
       }
     }
   };
-  const size_t steps = tokenizer_.pre_tokenizer().step_count();
-  stages_.split_raw(
-      offsets != nullptr ? stages_.with_origins(text) : Text{text}, start,
-      [&](Text segment, Start at) { stages_.prepare(segment, at, steps, on_pieces, on_token); },
-      on_token);
+  stages_.run(offsets != nullptr ? stages_.with_origins(text) : Text{text}, start, on_pieces,
+              on_token);
 }
 
 void PlainEncoder::encode_piece(std::string_view piece, float& running_score, Tokens out) {
@@ -66,11 +63,7 @@ std::vector<std::string> PlainEncoder::spell_unknowns(std::string_view text) {
       }
     }
   };
-  const size_t steps = tokenizer_.pre_tokenizer().step_count();
-  stages_.split_raw(
-      {text}, Start::kDocument,
-      [&](Text segment, Start at) { stages_.prepare(segment, at, steps, on_pieces, on_token); },
-      on_token);
+  stages_.run({text}, Start::kDocument, on_pieces, on_token);
   return spellings;
 }
 

@@ -37,6 +37,16 @@ class Stages {
     split(tokenizer_.added_after(), normalized, start, pre_tokenize, on_token);
   }
 
+  /// Both, with every step.
+  template <typename OnPieces, typename OnToken>
+  void run(Text text, Start start, OnPieces&& on_pieces, OnToken&& on_token) {
+    const size_t steps = tokenizer_.pre_tokenizer().step_count();
+    split_raw(
+        text, start,
+        [&](Text segment, Start at) { prepare(segment, at, steps, on_pieces, on_token); },
+        on_token);
+  }
+
   /// `text` with each byte's origin set to its own character, until the next call.
   Text with_origins(std::string_view text);
 
