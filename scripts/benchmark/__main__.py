@@ -6,18 +6,20 @@ import platform
 import re
 import tempfile
 from fnmatch import fnmatch
-from importlib.metadata import version
+from importlib.metadata import distributions
 from pathlib import Path
 
 from benchmark.catalog import TokenizerFile, folder_tokenizers, hub_tokenizers, local_tokenizer
+from benchmark.chart import draw
 from benchmark.corpora import CORPORA
 from benchmark.inputs import MB
+from benchmark.plan import Plan, Row
 from benchmark.runner import Runner, ToolError
 from benchmark.storage import say
-from benchmark.suites import SUITES, WITHOUT_TOKENIZER, Plan
+from benchmark.suites import SUITES, WITHOUT_TOKENIZER
 from benchmark.table import Table
 
-PEERS = ("tokenizers", "tiktoken", "sentencepiece", "gigatoken", "gensim")
+PEERS = ("tokenizers", "tiktoken", "sentencepiece", "gigatoken", "tokie", "nanotoken", "gensim")
 PYTHON_SUITES = ("readers", "batches")
 
 
@@ -34,6 +36,7 @@ def command_line() -> argparse.ArgumentParser:
         description="suites:\n" + "\n".join(f"  {n:13}{s.__doc__}" for n, s in SUITES.items()),
         epilog="examples:\n"
         "  scripts/bench encode threads -c prose -c mine.jsonl\n"
+        "  scripts/bench rivals --chart speed.svg\n"
         "  scripts/bench fairseq --slow-mb 1000  # fairseq gets the whole corpus, once\n"
         "  scripts/bench python  # the Python module: readers and batches\n"
         "  scripts/bench linear memory --folder models/ -t 'folder/*' -t bert-base-cased",
@@ -45,6 +48,7 @@ def command_line() -> argparse.ArgumentParser:
     add("-j", "--threads", type=positive, default=2, help="default: %(default)s")
     add("--runs", type=positive, default=5, help="after one to warm up (default: %(default)s)")
     add("--folder", type=Path, help="more tokenizers, named folder/...")
+    add("--chart", type=Path, metavar="FILE", help="draw the rivals suite into this SVG")
     add("--list", action="store_true", help="print the tokenizers' names and stop")
     add("--slow-mb", type=positive, default=20, help="what slow peers get of a corpus (20)")
     add("--sequences", type=positive, default=10**8, help="for readers, 70 bytes each (10^8)")
@@ -61,25 +65,30 @@ def select(known: list[TokenizerFile], wanted: str) -> list[TokenizerFile]:
 
 def conditions(runner: Runner) -> str:
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    versions = {package.name: package.version for package in distributions()}
     return (
         f"{model[1] if model else platform.machine()}, {len(os.sched_getaffinity(0))} CPUs; "
         f"{runner.threads} threads, median of {runner.runs}; "
-        + ", ".join(f"{peer} {version(peer)}" for peer in PEERS)
+        + ", ".join(f"{peer} {versions[peer]}" for peer in PEERS if peer in versions)
     )
 
 
-def run_suite(name: str, plan: Plan, tokenizers: list[TokenizerFile]) -> bool:
+def run_suite(name: str, plan: Plan, tokenizers: list[TokenizerFile], chart: Path | None) -> bool:
     """Whether all went well. A tokenizer that fails does not cost the others their rows."""
     table = Table(f"{name}: {SUITES[name].__doc__}")
     passed = True
+    rows: list[Row] = []
     for tokenizer in tokenizers[:1] if name in WITHOUT_TOKENIZER else tokenizers:
         label = {} if name in WITHOUT_TOKENIZER else {"tokenizer": tokenizer.name}
         try:
             for row in SUITES[name](plan, tokenizer.path):
-                table.print(label | row)
+                rows.append(label | row)
+                table.print(rows[-1])
         except ToolError as error:
             say(str(error))
             passed = False
+    if chart and name == "rivals":
+        draw([row for row in rows if row["ids"] == "equal"], plan.runner.threads, chart)
     return passed
 
 
@@ -100,6 +109,7 @@ def main() -> int:
         *(f"no suite {name}" for name in suites if name not in SUITES),
         *(f"no corpus {c}" for c in corpora if c not in CORPORA and not Path(c).is_file()),
         *(f"no tokenizer {wanted}; see --list" for wanted, found in matches.items() if not found),
+        *(["--chart needs the suite rivals"] if args.chart and "rivals" not in suites else []),
     ):
         parser.error(problem)
     tokenizers = [tokenizer for found in matches.values() for tokenizer in found]
@@ -108,7 +118,7 @@ def main() -> int:
         runner = Runner(Path(scratch), args.threads, args.runs)
         plan = Plan(runner, corpora, args.slow_mb * MB, not args.no_gigatoken, args.sequences)
         print(conditions(runner), flush=True)
-        passed = [run_suite(name, plan, tokenizers) for name in suites]
+        passed = [run_suite(name, plan, tokenizers, args.chart) for name in suites]
     return 0 if all(passed) else 1
 
 

@@ -1,20 +1,23 @@
 """Inputs that the suites derive from the corpora and tokenizers, or make up."""
 
 import base64
+import hashlib
 import json
 import random
 import re
 import string
 from collections.abc import Iterator
 from functools import cache
-from itertools import islice
+from itertools import cycle, islice
 from pathlib import Path
 
 from benchmark.corpora import corpus
 from benchmark.references import openai_encoding
-from benchmark.storage import cached, read_jsonl, write_text
+from benchmark.storage import cached, read_jsonl, write_jsonl, write_text
 
 MB = 1_000_000
+ONE_DOCUMENT = ("--input-format", "text", "--doc", "file")
+LINE_BYTES = range(20, 101)  # 60 on average.
 
 RUN_ALPHABETS = {
     "one letter": "a",
@@ -27,11 +30,39 @@ RUN_ALPHABETS = {
 
 
 def unbroken_run(kind: str, size: int) -> Path:
-    alphabet = RUN_ALPHABETS[kind]
+    """A shorter run is the start of a longer one."""
+    alphabet, rng = RUN_ALPHABETS[kind], random.Random(0)
     length = size // len(alphabet[0].encode())
-    return cached(
-        f"corpora/run-{kind.replace(' ', '-')}-{size}.txt",
-        lambda path: write_text(path, random.Random(0).choices(alphabet, k=length)),
+    parts = ("".join(rng.choices(alphabet, k=min(MB, length - at))) for at in range(0, length, MB))
+    name = f"corpora/run-{kind.replace(' ', '-')}-{size}.txt"
+    return cached(name, lambda path: write_text(path, parts))
+
+
+def _cut_into_lines(jsonl: Path) -> Iterator[str]:
+    """Cuts before a space where one is near, or else between characters."""
+    lengths = cycle(random.Random(0).sample(LINE_BYTES, len(LINE_BYTES)))
+    for text in read_jsonl(jsonl):
+        data = text.encode().replace(b"\n", b" ").replace(b"\r", b" ")
+        start = due = 0
+        while (due := due + next(lengths)) < len(data):
+            if (end := data.rfind(b" ", due - 15, due)) < 0:
+                end = due
+                while data[end] & 0xC0 == 0x80:
+                    end -= 1
+            yield data[start:end].decode()
+            start = end
+        if data:
+            yield data[start:].decode()
+
+
+def as_short_lines(jsonl: Path) -> tuple[Path, Path]:
+    """All the text, its line breaks made spaces, in short lines: as plain text and as JSONL."""
+    identity = f"{jsonl.resolve()} {jsonl.stat().st_size} {jsonl.stat().st_mtime_ns}"
+    name = f"corpora/{jsonl.stem}-lines-{hashlib.sha256(identity.encode()).hexdigest()[:8]}"
+    ended = (line + "\n" for line in _cut_into_lines(jsonl))
+    return (
+        cached(f"{name}.txt", lambda path: write_text(path, ended)),
+        cached(f"{name}.jsonl", lambda path: write_jsonl(path, _cut_into_lines(jsonl))),
     )
 
 

@@ -13,12 +13,13 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmark import inputs
 from benchmark.dataset import HEADER
-from benchmark.references import HuggingFace
+from benchmark.plan import Plan, Row
+from benchmark.references import HuggingFace, library_for
 from benchmark.runner import Measurement, Runner, ToolError
 from benchmark.storage import read_jsonl
 
-Row = dict[str, str]
 IDS = 8  # In a sequence. Few, so that a hundred million fit in memory three times over.
 
 
@@ -57,7 +58,12 @@ def _peer(python: str, *arguments: str | Path) -> str:
     return result.stdout.strip().rpartition("\n")[2]
 
 
-def reading(runner: Runner, count: int) -> Iterator[Row]:
+def readers(plan: Plan, _: Path) -> Iterator[Row]:
+    """tokmill.Dataset beside fairseq's, Megatron-Core's and Hugging Face's readers"""
+    return _reading(plan.runner, plan.sequences)
+
+
+def _reading(runner: Runner, count: int) -> Iterator[Row]:
     folder = runner.scratch / "readers"
     folder.mkdir()
     readers = {
@@ -108,7 +114,7 @@ def _timed(make: Callable[[], Callable[[], object]]) -> Measurement:
     return Measurement(time.perf_counter() - start, 0, 0)
 
 
-def batches(runner: Runner, tokenizer: Path, corpus: Path) -> Iterator[Row]:
+def _batches(runner: Runner, tokenizer: Path, corpus: Path) -> Iterator[Row]:
     import tokmill  # Only this suite has it.
 
     os.environ["RAYON_NUM_THREADS"] = str(runner.threads)
@@ -132,3 +138,13 @@ def batches(runner: Runner, tokenizer: Path, corpus: Path) -> Iterator[Row]:
         job = "encode_batch MB/s" + (", offsets" if offsets else "")
         yield _row(job, "tokmill", our_rate, their_rate, digits=1)
         yield _row(job, "tokenizers", their_rate, digits=1)
+
+
+def batches(plan: Plan, tokenizer: Path) -> Iterator[Row]:
+    """tokmill.Tokenizer's encode_batch beside Hugging Face's"""
+    if library_for(tokenizer.suffix) != "tokenizers":
+        raise ToolError(f"Hugging Face tokenizers does not load {tokenizer}")
+    for _, path in plan.prose():
+        head = inputs.head(path, plan.slow_peer_bytes, plan.runner.scratch)
+        for row in _batches(plan.runner, tokenizer, head):
+            yield {"corpus": f"{path.stem} ({head.stat().st_size / inputs.MB:,.0f} MB)"} | row

@@ -5,6 +5,7 @@ python -m benchmark.peer LIBRARY TOKENIZER CORPUS OUTPUT DTYPE
 Prints the seconds taken to load the tokenizer and to encode; start-up and imports are left out.
 """
 
+import importlib
 import os
 import sys
 import time
@@ -56,8 +57,45 @@ def gigatoken_loader() -> Callable[[Path], Encoder]:
     return load
 
 
+def tokie_loader() -> Callable[[Path], Encoder]:
+    # It has no setting for threads, and starts one for each CPU that it may use.
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: int(os.environ["RAYON_NUM_THREADS"])])
+    tokie = importlib.import_module("tokie")
+
+    def load(path: Path) -> Encoder:
+        tokenizer = tokie.Tokenizer.from_json(str(path))
+        tokenizer.no_truncation()
+
+        def encode(corpus: Path) -> Iterator[NDArray[Any]]:
+            texts = read_jsonl(corpus)  # Its encode_files does not read JSONL.
+            while batch := list(islice(texts, BATCH_DOCUMENTS)):
+                yield tokenizer.encode_batch_flat(batch, add_special_tokens=False)[0]
+
+        return encode
+
+    return load
+
+
+def nanotoken_loader() -> Callable[[Path], Encoder]:
+    nanotoken = importlib.import_module("nanotoken")
+
+    def load(path: Path) -> Encoder:
+        tokenizer = nanotoken.Tokenizer(path)
+
+        def encode(corpus: Path) -> Iterator[NDArray[Any]]:
+            source = nanotoken.JsonlFileSource([str(corpus)], field="text")
+            yield tokenizer.encode_files(source, add_special_tokens=False).ids
+
+        return encode
+
+    return load
+
+
+LOADERS = {"gigatoken": gigatoken_loader, "tokie": tokie_loader, "nanotoken": nanotoken_loader}
+
+
 def main(library: str, tokenizer: str, corpus: str, output: str, dtype: str) -> None:
-    load = gigatoken_loader() if library == "gigatoken" else reference_encoder
+    load = LOADERS[library]() if library in LOADERS else reference_encoder
     start = time.perf_counter()
     encode = load(Path(tokenizer))
     loaded = time.perf_counter()

@@ -13,6 +13,7 @@ import time
 from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from benchmark.dataset import read_header
 
@@ -79,13 +80,23 @@ class Runner:
                 file.unlink()
         return self.scratch / name
 
-    def tokmill(self, tokenizer: Path, corpus: Path, *options: str) -> Measurement:
+    def encode_command(self, tokenizer: Path, corpus: Path, *options: str) -> list[str | Path]:
+        """Also clears the way for its output."""
         # gigatoken cannot add a template's tokens, so no tool does.
         options += ("--no-template", "--quiet", "-j", str(self.threads))
         paths = (corpus, "-t", tokenizer, "-o", self._fresh("tokmill"))
-        return self._run(os.environ["TOKMILL"], "encode", *paths, *options)[0]
+        return [os.environ["TOKMILL"], "encode", *paths, *options]
 
-    def peer(self, library: str, tokenizer: Path, corpus: Path, scale: float = 1) -> Measurement:
+    def tokmill(self, tokenizer: Path, corpus: Path, *options: str) -> Measurement:
+        return self._run(*self.encode_command(tokenizer, corpus, *options))[0]
+
+    def report(self, tokenizer: Path, corpus: Path) -> dict[str, Any]:
+        """What one run of encode says of itself."""
+        return dict(json.loads(self._run(*self.encode_command(tokenizer, corpus, "--json"))[1]))
+
+    def peer(
+        self, library: str, tokenizer: Path, corpus: Path, scale: float = 1, with_load: bool = True
+    ) -> Measurement:
         """Writes the id type of tokmill's last run. `scale` multiplies all but the load time."""
         dtype, _, _ = read_header(self.scratch / "tokmill")
         arguments = (library, tokenizer, corpus, self._fresh("peer"), dtype)
@@ -94,7 +105,7 @@ class Runner:
         except ToolError as error:
             raise PeerError(*error.args) from None
         load, encode = map(float, output.split())
-        return replace(measurement, seconds=load + scale * encode)
+        return replace(measurement, seconds=(load if with_load else 0) + scale * encode)
 
     def tokmill_fairseq(self, text: Path, *options: str | Path) -> Measurement:
         options += ("--only-source", "--quiet", "--workers", str(self.threads))
@@ -139,8 +150,14 @@ class Runner:
             return bool(json.loads(text)["model"] == theirs)
         return {row[0]: float(row[1]) for row in map(str.split, text.splitlines())} == theirs
 
+    def dd_command(self, corpus: Path) -> list[str | Path]:
+        return ["dd", f"if={corpus}", f"of={self._fresh('peer')}", "bs=1M"]
+
     def dd(self, corpus: Path) -> Measurement:
-        return self._run("dd", f"if={corpus}", f"of={self._fresh('peer')}", "bs=1M")[0]
+        return self._run(*self.dd_command(corpus))[0]
+
+    def perf(self, *arguments: str | Path) -> str:
+        return self._run("perf", *arguments)[1]
 
     def decompress(self, packed: Path) -> Measurement:
         """Unpacks a file from benchmark.formats on one thread, and keeps nothing."""
@@ -156,6 +173,10 @@ class Runner:
     def same_ids(self, tokenizer: Path, corpus: Path, library: str, its_file: Path) -> bool:
         self.tokmill(tokenizer, corpus)
         self.peer(library, its_file, corpus)
+        return self.same_outputs()
+
+    def same_outputs(self) -> bool:
+        """Whether the last runs of tokmill and peer wrote the same ids."""
         filecmp.clear_cache()
         return filecmp.cmp(self.scratch / "tokmill.bin", self.scratch / "peer", shallow=False)
 
