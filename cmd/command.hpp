@@ -102,7 +102,7 @@ inline Option required(Option option) {
 }
 
 template <typename T>
-Option choice(std::string names, std::string help, T& target,
+Option choice(const std::string& names, const std::string& help, T& target,
               std::initializer_list<std::pair<std::string, std::type_identity_t<T>>> choices) {
   std::vector<std::string> words;
   for (const auto& entry : choices) words.push_back(entry.first);
@@ -115,11 +115,7 @@ Option choice(std::string names, std::string help, T& target,
     }
     throw UsageError("{} is not one of {}", quote(value), listed);
   };
-  return {.names = std::move(names),
-          .value_name = listed,
-          .help = std::move(help),
-          .set = set,
-          .choices = words};
+  return {.names = names, .value_name = listed, .help = help, .set = set, .choices = words};
 }
 
 }  // namespace tokmill::cmd

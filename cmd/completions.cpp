@@ -81,8 +81,8 @@ complete -o default -F _tokmill tokmill
 
 std::string zsh(std::span<const Command> commands, const OptionGroup& common) {
   const auto escaped = [](std::string text) {
-    for (const std::string special : {"\\", "[", "]", ":"})
-      text = replace_all(text, special, '\\' + special);
+    for (const char* special : {"\\", "[", "]", ":"})
+      text = replace_all(text, special, fmt::format("\\{}", special));
     return replace_all(text, "'", "'\\''");
   };
   std::string names;

@@ -9,8 +9,8 @@ Option prefix_option(std::string& prefix) {
       text("-o,--output", "PREFIX", "Write PREFIX.bin, PREFIX.idx and a manifest", prefix));
 }
 
-Option format_option(std::string help, std::optional<DatasetFormat>& format) {
-  return choice("--format", std::move(help), format,
+Option format_option(const std::string& help, std::optional<DatasetFormat>& format) {
+  return choice("--format", help, format,
                 {{"megatron", DatasetFormat::kMegatron},
                  {"fairseq", DatasetFormat::kFairseq},
                  {"flat", DatasetFormat::kFlat},

@@ -9,7 +9,7 @@
 namespace tokmill::cmd {
 
 Option prefix_option(std::string& prefix);
-Option format_option(std::string help, std::optional<DatasetFormat>& format);
+Option format_option(const std::string& help, std::optional<DatasetFormat>& format);
 Option dtype_option(std::optional<IdType>& type);
 Option file_size_option(uint64_t& ids_per_file);
 Option seed_option(uint64_t& seed);

@@ -16,8 +16,8 @@ namespace tokmill::api {
 
 class __attribute__((visibility("default"))) Tokenizer {
  public:
-  /// Takes what `-t` does: a file, a model's folder, a name on the hub, or "bytes". `pattern` is the
-  /// split regex for a file that holds none.
+  /// Takes what `-t` does: a file, a model's folder, a name on the hub, or "bytes". `pattern` is
+  /// the split regex for a file that holds none.
   explicit Tokenizer(const std::string& name, const std::string& pattern = "");
 
   /// One more than the highest id.

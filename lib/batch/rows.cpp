@@ -120,7 +120,7 @@ void RowMaker::add_row(size_t sample, std::span<const EncodedText, 2> texts,
     if (!options_.labels) continue;
     append_copies(out.sequences, text.ids.size(), item.sequence);
     const bool by_number =
-        item.sequence >= 0 && is_later[size_t(item.sequence)] && !types_later_windows_;
+        item.sequence >= 0 && is_later[uint8_t(item.sequence)] && !types_later_windows_;
     append_copies(out.types, text.ids.size(), by_number ? uint8_t(item.sequence) : item.type);
   }
   out.ends.push_back(int64_t(out.ids.size()));

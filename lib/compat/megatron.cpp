@@ -52,8 +52,8 @@ MegatronResult megatron_preprocess(const MegatronOptions& options, const RunOpti
     job.columns.push_back({&writers.emplace_back(
         publishers.back(), "", DatasetShape{DatasetFormat::kMegatron, job.framing.type})});
   }
-  std::vector<Publisher*> all;
-  for (Publisher& publisher : publishers) all.push_back(&publisher);
+  std::vector<Publisher*> all(publishers.size());
+  for (size_t i = 0; i < all.size(); ++i) all[i] = &publishers[i];
   MegatronResult result{.ends = tokenizer.describe(job.framing)};
   Checkpoints checkpoints(
       all, inputs, tokenizer.fingerprint(job.framing),

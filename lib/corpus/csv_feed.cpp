@@ -42,6 +42,7 @@ Header find_header(const InputOptions& options, CsvDialect dialect, std::string_
   const bool has_header = options.header_line != 0;
   const uint64_t last_line = std::max<uint64_t>(options.header_line.value_or(0), kMostTitleLines);
   for (CsvRow row; next.end_line < last_line && row.read(window, dialect, next.end);) {
+    if (row.width > CsvRow::kMostFields) break;
     next.may_be_data = next.width >= row.width && (row.width > 1 || next.end_line > 1);
     next.has_title |= next.width > 0;
     next.width = row.width;
@@ -87,7 +88,9 @@ Header settle_header(const InputOptions& options, InputFormat format, std::strin
       head.find('"') == head.npos) {
     return {.dialect = best->dialect, .end = head.size()};  // There is nothing in the file.
   }
-  if (best->names.empty()) throw Error("no header was found; give its line with --header-line");
+  if (best->names.empty())
+    throw Error("no header of up to {} columns was found; give its line with --header-line",
+                CsvRow::kMostFields);
   for (const std::string& key : options.keys) {
     if (find_column(best->names, key)) continue;
     throw Error("{}, or see --delimiter{}", describe_missing_column(best->names, key),

@@ -5,6 +5,8 @@ namespace {
 
 bool ends_row(int byte) { return byte == '\n' || byte == '\r' || byte == Window::kEnd; }
 
+constexpr auto is_line_break = [](Bytes16 b) { return (b == '\n') | (b == '\r'); };
+
 }  // namespace
 
 bool CsvRow::read(Window& window, CsvDialect dialect, uint64_t offset) {
@@ -22,10 +24,11 @@ bool CsvRow::read(Window& window, CsvDialect dialect, uint64_t offset) {
       has_bad_quote =
           !read_quoted(window, field) || (window.at(end) != delimiter && !ends_row(window.at(end)));
       if (has_bad_quote) {
+        const bool has_end = skip_misquoted(window, delimiter);
         is_held = window.holds(end);
         if (!is_held) return true;
-        lines = lines_before;
-        end = window.find(field.begin, [](Bytes16 b) { return (b == '\n') | (b == '\r'); });
+        if (!has_end) lines = lines_before;
+        end = window.find(has_end ? end : field.begin, is_line_break);
         end_line(window);
         return true;
       }
@@ -50,6 +53,24 @@ bool CsvRow::read_quoted(Window& window, Field& field) {
     if (byte == Window::kEnd) return false;
     lines += byte == '\n';
     if (byte == '"' && window.at(++end) != '"') return true;
+  }
+}
+
+/// From just past a quote that should have been doubled, moves to the last line of its field. False
+/// if it rather seems that the field was never closed: the input ends, or a later field opens.
+bool CsvRow::skip_misquoted(Window& window, uint8_t delimiter) {
+  if (window.at(end) == Window::kEnd) return false;
+  bool is_open = true;
+  for (--end;; ++end) {
+    end = window.find(end, [](Bytes16 b) { return (b == '"') | (b == '\n'); });
+    const int byte = window.at(end);
+    if (byte != '"' && (!is_open || byte == Window::kEnd)) return !is_open;
+    lines += byte == '\n';
+    if (byte != '"') continue;
+    const int before = window.at(end - 1);
+    if (lines > 0 && is_open && (before == delimiter || before == '\n')) return false;
+    const int after = window.at(end + 1);
+    is_open = !is_open && after != delimiter && !ends_row(after);
   }
 }
 

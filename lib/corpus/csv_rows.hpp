@@ -28,8 +28,8 @@ struct CsvRow {
   uint64_t end = 0;           ///< Where the next row begins.
   uint32_t lines = 0;
   bool is_held = true;  ///< By the window.
-  /// A quote is not closed, or is followed by text. The row is then taken to end with the line on
-  /// which that field began, provided that it `is_held`.
+  /// A quote is not closed, or is followed by text. The row's `end` is then a guess, provided that
+  /// it `is_held`.
   bool has_bad_quote = false;
 
   bool is_blank() const { return fields.size() == 1 && width == 0 && !fields[0].quoted; }
@@ -39,6 +39,7 @@ struct CsvRow {
 
  private:
   bool read_quoted(Window& window, Field& field);
+  bool skip_misquoted(Window& window, uint8_t delimiter);
   void end_line(Window& window);
 };
 

@@ -57,7 +57,6 @@ bool is_companion(const std::string& path) {
   };
   const std::string extension = name.extension();
   const std::string stem = name.stem();
-  if (name.native().ends_with(".manifest.json")) return true;
   return is_in(" .md5 .sha1 .sha256 .sha512 .sha256sum .md5sum .crc .sig .asc .sum ", extension) ||
          is_in(
              " _success _metadata _common_metadata dataset_info.json dataset_infos.json "
@@ -90,23 +89,27 @@ std::string_view foreign_kind(const InputOptions& options, std::string_view head
 bool is_no_jsonl(std::string_view head, bool is_named_json) {
   head = trim(head);
   if (head.starts_with('[')) return is_named_json || opens_object(head.substr(1));
-  const std::string_view line = trim(head.substr(0, head.find('\n')));
-  return opens_object(head) &&
-         (line == "{" || (is_named_json && line.size() < head.size() && line.ends_with(',')));
+  const size_t line_end = std::min(head.find('\n'), head.size());
+  const std::string_view line = trim(head.substr(0, line_end));
+  // A broken first record of JSONL may end like that too, but another record follows it.
+  return opens_object(head) && trim(head.substr(line_end)).starts_with('"') &&
+         (line == "{" || (is_named_json && line.ends_with(',')));
 }
 
 }  // namespace
 
 void assign_roles(const InputOptions& options, std::span<Input> inputs) {
   if (options.format == InputFormat::kText || options.unit != DocumentUnit::kLine ||
-      inputs.size() < 2)
+      std::all_of(inputs.begin(), inputs.end(),
+                  [](const Input& input) { return is_companion(input.path); }))
     return;
   const bool has_records = options.format != InputFormat::kAuto || options.needs_records ||
                            std::any_of(inputs.begin(), inputs.end(), [&](const Input& input) {
                              const InputFormat format = format_by_name(options, input.path);
                              return format != InputFormat::kAuto && format != InputFormat::kText &&
                                     !is_companion(input.path) &&
-                                    !input.path.ends_with(".errors.jsonl");
+                                    !input.path.ends_with(".errors.jsonl") &&
+                                    !input.path.ends_with(".manifest.json");
                            });
   for (Input& input : inputs) {
     if (input.in_folder && !options.include.empty()) continue;

@@ -17,7 +17,7 @@ class JsonFeed final : public Feed {
     shard.first_number = number_;
     bool more = true;
     while (more && !shard.is_full(options_.shard_size)) more = add_record(shard);
-    if (number_) *number_ += shard.cells.size();
+    number_ += shard.cells.size();
     if (more) shard.next_offset = at_;
     shard.lines = line_;
     shard.raw_size = window_.take_consumed();
@@ -28,11 +28,7 @@ class JsonFeed final : public Feed {
   void begin() {
     if (window_.at(0) == 0xEF && window_.at(1) == 0xBB && window_.at(2) == 0xBF) at_ = 3;
     if (start_ == 0) return;
-    in_array_ = skip_blanks() == '[';
-    has_begun_ = true;
-    number_.reset();
-    window_.mark(at_ = start_);
-    window_.at(at_);
+    for (Shard passed; at_ < start_ && add_record(passed); passed.clear()) ++number_;
     window_.take_consumed();
   }
 
@@ -133,7 +129,7 @@ class JsonFeed final : public Feed {
   uint64_t start_;
   uint64_t at_ = 0;
   uint32_t line_ = 0;  // In the shard.
-  std::optional<uint64_t> number_ = 1;
+  uint64_t number_ = 1;
   bool has_begun_ = false;
   bool in_array_ = false;
   bool closed_ = false;  // An array has ended, and no other has begun.

@@ -63,7 +63,7 @@ struct Shard {
   // Only for the formats that have cells:
   std::vector<Cell> cells;
   uint64_t lines = 0;
-  std::optional<uint64_t> first_number;  ///< Of its first record in a JSON array, if known.
+  std::optional<uint64_t> first_number;  ///< Of its first record in a JSON array.
 
   std::span<char> text() { return {bytes.data() + begin.at, end.at - begin.at}; }
 

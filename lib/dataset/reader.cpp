@@ -102,7 +102,7 @@ std::string prefix_of(const std::string& path, bool whole) {
   const std::string prefix =
       without(path, {".idx", ".bin", ".npy", Manifest::kSuffix, ".errors.jsonl", "."});
   constexpr size_t kNumber = std::string_view("_000000").size();
-  const std::string unnumbered = prefix.substr(0, prefix.size() - std::min(prefix.size(), kNumber));
+  std::string unnumbered = prefix.substr(0, prefix.size() - std::min(prefix.size(), kNumber));
   if (prefix.size() > kNumber && prefix[unnumbered.size()] == '_' && !status_of(prefix + ".idx") &&
       !status_of(prefix + std::string(Manifest::kSuffix)) && prefix != path &&
       status_of(unnumbered + std::string(Manifest::kSuffix))) {

@@ -20,7 +20,7 @@ struct PhrasesResult {
   uint64_t joined = 0;
 };
 
-PhrasesResult write_phrases(const PhrasesOptions& options, const RunOptions& run,
+PhrasesResult write_phrases(const PhrasesOptions& options, const RunOptions& all_threads,
                             const Print& print);
 
 }  // namespace tokmill

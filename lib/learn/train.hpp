@@ -21,6 +21,6 @@ struct TrainResult {
 };
 
 /// Learns a byte-level BPE, and writes it as a tokenizer.json.
-TrainResult train(const TrainOptions& options, const RunOptions& run, const Print& print);
+TrainResult train(const TrainOptions& options, const RunOptions& all_threads, const Print& print);
 
 }  // namespace tokmill

@@ -23,6 +23,7 @@ struct VocabResult {
 };
 
 /// Writes a fairseq dictionary of the corpus.
-VocabResult write_vocab(const VocabOptions& options, const RunOptions& run, const Print& print);
+VocabResult write_vocab(const VocabOptions& options, const RunOptions& all_threads,
+                        const Print& print);
 
 }  // namespace tokmill

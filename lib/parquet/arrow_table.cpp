@@ -56,9 +56,9 @@ class Column final : public ParquetColumn {
   int16_t element_level_;
 };
 
-class Table final : public ParquetTable {
+class ArrowTable final : public ParquetTable {
  public:
-  explicit Table(int descriptor) {
+  explicit ArrowTable(int descriptor) {
     // Arrow's own allocator keeps what is freed, and without a buffer a whole column is read at
     // once.
     arrow::MemoryPool* pool = arrow::system_memory_pool();
@@ -111,6 +111,6 @@ class Table final : public ParquetTable {
 
 }  // namespace
 
-ParquetTable* tokmill_open_parquet(int descriptor) { return new Table(descriptor); }
+ParquetTable* tokmill_open_parquet(int descriptor) { return new ArrowTable(descriptor); }
 
 }  // namespace tokmill

@@ -132,8 +132,8 @@ TEST_CASE("a piece whose characters are seeded encodes as its bytes do", "[model
   size_t spared = 0;
   for (int round = 0; round < 600; ++round) {
     // Merges of neighbours in such text, at ranks that rise or do not.
-    std::vector<std::string> tokens;
-    for (const TokenId byte : byte_ids) tokens.emplace_back(1, char(byte));
+    std::vector<std::string> tokens(256);
+    for (const TokenId byte : byte_ids) tokens[byte] = char(byte);
     const auto bytes_as_ids = [](std::string_view text) {
       return Ids(reinterpret_cast<const uint8_t*>(text.begin()),
                  reinterpret_cast<const uint8_t*>(text.end()));
