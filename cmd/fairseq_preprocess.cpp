@@ -8,7 +8,7 @@
 namespace tokmill::cmd {
 namespace {
 
-struct Options {
+struct FairseqArguments {
   FairseqOptions job;
   uint64_t workers = 0;
   std::vector<std::string> idle_flags;
@@ -29,7 +29,7 @@ Option integer(std::string names, std::string help, int64_t& target) {
           }};
 }
 
-OptionGroup preprocessing_options(Options& all) {
+OptionGroup preprocessing_options(FairseqArguments& all) {
   using Implementation = FairseqOptions::Implementation;
   FairseqOptions& options = all.job;
   return {
@@ -78,7 +78,7 @@ OptionGroup own_options(FairseqOptions& options) {
 }
 
 /// Those that all of fairseq's commands have.
-OptionGroup general_options(Options& options) {
+OptionGroup general_options(FairseqArguments& options) {
   OptionGroup hidden;
   python::for_each_word(
       "no-progress-bar azureml-logging cpu tpu bf16 memory-efficient-bf16 fp16 "
@@ -108,7 +108,7 @@ OptionGroup general_options(Options& options) {
   return hidden;
 }
 
-void run(const Options& options, Console& console) {
+void run(const FairseqArguments& options, Console& console) {
   for (const std::string& name : options.idle_flags) {
     console.warn(name +
                  " does nothing here, as in fairseq: the text is only split at whitespace; to "
@@ -136,7 +136,7 @@ void run(const Options& options, Console& console) {
 }  // namespace
 
 Command fairseq_preprocess_command(Console& console) {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<FairseqArguments>();
   return {
       .name = "fairseq-preprocess",
       .summary = "Do what fairseq-preprocess does, with its flags",

@@ -7,7 +7,7 @@
 namespace tokmill::cmd {
 namespace {
 
-struct Options {
+struct MegatronArguments {
   MegatronOptions job;
   uint64_t workers = 0;
   uint64_t partitions = 1;
@@ -19,7 +19,7 @@ Option refused(std::string names, std::string value_name, std::string reason) {
           [reason = std::move(reason)](auto&) { throw UsageError("{}", reason); }};
 }
 
-OptionGroup data_options(Options& options) {
+OptionGroup data_options(MegatronArguments& options) {
   MegatronOptions& job = options.job;
   return {"Data",
           {required(text("--input", "PATH",
@@ -89,7 +89,7 @@ OptionGroup other_options() {
                "there is nothing to tune; leave out --workers to use every CPU")}};
 }
 
-void run(const Options& options, Console& console) {
+void run(const MegatronArguments& options, Console& console) {
   if (options.partitions > 1 && !options.keep_sequential_samples) {
     console.warn(
         "documents keep their input order; Megatron-LM would have dealt them out to the "
@@ -116,7 +116,7 @@ void run(const Options& options, Console& console) {
 }  // namespace
 
 Command megatron_preprocess_command(Console& console) {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<MegatronArguments>();
   return {.name = "megatron-preprocess",
           .summary = "Do what Megatron-LM's preprocess_data.py does, with its flags",
           .examples =

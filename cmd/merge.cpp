@@ -4,7 +4,7 @@
 namespace tokmill::cmd {
 namespace {
 
-struct Options {
+struct MergeArguments {
   MergeOptions job;
   MemoryBudget memory{uint64_t{256} << 20};
 };
@@ -12,7 +12,7 @@ struct Options {
 }  // namespace
 
 Command merge_command() {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<MergeArguments>();
   MergeOptions& job = options->job;
   return {"merge",
           "Join datasets, or the shards of one job",
@@ -32,7 +32,7 @@ Command merge_command() {
 }
 
 Command convert_command() {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<MergeArguments>();
   MergeOptions& job = options->job;
   job.paths.resize(1);
   return {

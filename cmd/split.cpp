@@ -10,7 +10,7 @@
 namespace tokmill::cmd {
 namespace {
 
-struct Options {
+struct SplitArguments {
   TransformOptions job;
   std::vector<SplitShare> shares;
   uint64_t seed = 0;
@@ -50,7 +50,7 @@ std::vector<SplitShare> parse_ratios(const std::string& text) {
   return shares;
 }
 
-void run(Options options, Console& console) {
+void run(SplitArguments options, Console& console) {
   if (options.job.prefix.empty()) options.job.prefix = prefix_of(options.job.source);
   const std::vector<Manifest> manifests =
       split(options.job, options.shares, options.seed, console.run_options());
@@ -68,7 +68,7 @@ void run(Options options, Console& console) {
 }  // namespace
 
 Command split_command() {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<SplitArguments>();
   const Option ratios{
       "--ratios", "NAME=SHARE,...", "Such as train=0.99,valid=0.01",
       [&shares = options->shares](const std::string& text) { shares = parse_ratios(text); }};

@@ -26,6 +26,8 @@ add_executable(tokmill_tests EXCLUDE_FROM_ALL
   pipeline/encode_test.cpp pretokenize/patterns_test.cpp tokenizer/encoder_test.cpp
   train/bpe_trainer_test.cpp train/word_table_test.cpp transform/best_fit_test.cpp
   support/tokenizers.cpp)
+# It uses the namespace `spec`, whose names are also those of the stages.
+set_source_files_properties(support/tokenizers.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_dependencies(tokmill_tests kernel_check)
 # The tests' own code gains little from optimizing, and Catch2's macros make it slow.
 target_compile_options(tokmill_tests PRIVATE -O1)

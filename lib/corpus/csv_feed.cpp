@@ -9,7 +9,7 @@ namespace tokmill {
 namespace {
 
 /// The header is sought in this many bytes and lines.
-constexpr size_t kHeadSize = size_t{1} << 20;
+constexpr size_t kHeaderReach = size_t{1} << 20;
 constexpr uint32_t kMostTitleLines = 20;
 
 struct Header {
@@ -36,7 +36,7 @@ std::vector<size_t> find_columns(const InputOptions& options, std::span<const st
 
 /// The first row that names the keys, or else the one likeliest to be meant as the header.
 Header find_header(const InputOptions& options, CsvDialect dialect, std::string_view head) {
-  Window window(memory_stream(head), kHeadSize);
+  Window window(memory_stream(head), kHeaderReach);
   Header likeliest{dialect};
   Header next{dialect, {}, 0, 0, false, false, head.starts_with(utf8::kByteOrderMark) ? 3U : 0U};
   const bool has_header = options.header_line != 0;
@@ -84,7 +84,7 @@ Header settle_header(const InputOptions& options, InputFormat format, std::strin
     Header header = find_header(options, {delimiter, options.has_quotes}, head);
     if (!best || rank(header) > rank(*best)) best = std::move(header);
   }
-  if (best->names.empty() && head.size() < kHeadSize && options.header_line.value_or(0) == 0 &&
+  if (best->names.empty() && head.size() < kHeaderReach && options.header_line.value_or(0) == 0 &&
       head.find('"') == head.npos) {
     return {.dialect = best->dialect, .end = head.size()};  // There is nothing in the file.
   }
@@ -217,7 +217,7 @@ class CsvFeed final : public Feed {
 
 std::unique_ptr<Feed> csv_feed(const InputOptions& options, InputFormat format,
                                std::unique_ptr<Stream> stream, uint64_t offset) {
-  Header header = settle_header(options, format, peek(stream, kHeadSize));
+  Header header = settle_header(options, format, peek(stream, kHeaderReach));
   return std::make_unique<CsvFeed>(options, std::move(header), std::move(stream), offset);
 }
 

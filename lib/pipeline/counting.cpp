@@ -38,9 +38,9 @@ class PlainWords final : public WordSource, private Cutter {
   std::vector<std::string_view> words_;
 };
 
-class Worker final : public CorpusWorker {
+class CountingWorker final : public CorpusWorker {
  public:
-  Worker(std::unique_ptr<WordSource> source, WordCounter::Tally& tally, bool cuts)
+  CountingWorker(std::unique_ptr<WordSource> source, WordCounter::Tally& tally, bool cuts)
       : source_(std::move(source)), tally_(tally), cuts_(cuts) {}
 
   Cutter* cutter() override { return cuts_ ? source_->cutter() : nullptr; }
@@ -79,7 +79,7 @@ CorpusCounts count_corpus(const std::function<std::unique_ptr<WordSource>()>& ma
   // What was counted of a document cannot be taken back if a later part of it is to be skipped.
   const bool cuts = pass.options.on_error != OnError::kSkip;
   const auto make_worker = [&] {
-    return std::make_unique<Worker>(make_source(), counter.add_tally(), cuts);
+    return std::make_unique<CountingWorker>(make_source(), counter.add_tally(), cuts);
   };
   return run_corpus_job({make_worker, std::make_unique<NoResult>, pass.errors}, pass.options,
                         pass.inputs, pass.run);

@@ -1,5 +1,7 @@
 #include "lib/transform/merge.hpp"
 
+#include <atomic>
+
 #include "formats/base/error.hpp"
 #include "lib/dataset/document_scanner.hpp"
 #include "lib/io/parallel.hpp"
@@ -158,13 +160,22 @@ Manifest concatenate(const MergeOptions& options, Sources sources, std::string_v
   NewDataset output(options.prefix, sources, shape, stems, Json::Object{{"command", command}});
   uint64_t total = 0;
   for (const StoredDataset& source : sources) total += source.ids() * size_of(shape.type);
-  output.layer(0).on_progress = [&](uint64_t done) { run.progress(done, total); };
+  std::atomic<bool> has_bad_index = false;
+  output.layer(0).on_progress = [&](uint64_t done) {
+    if (has_bad_index) throw Error("stopped");  // The index's own error comes first.
+    run.progress(done, total);
+  };
   for (size_t i = 0; i < stems.size(); ++i) {
     DatasetWriter& writer = output.layer(i);
     const auto write_index = [&] {
-      for (const StoredDataset& source : sources)
-        append_index(source.layer(stems[i]), writer.index());
-      if (writer.index() != nullptr) writer.index()->finish();
+      try {
+        for (const StoredDataset& source : sources)
+          append_index(source.layer(stems[i]), writer.index());
+        if (writer.index() != nullptr) writer.index()->finish();
+      } catch (const Error&) {
+        has_bad_index = true;
+        throw;
+      }
     };
     const auto write_ids = [&] {
       for (const StoredDataset& source : sources) append_ids(source.layer(stems[i]), writer);

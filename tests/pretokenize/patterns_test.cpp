@@ -12,18 +12,18 @@ using namespace tokmill;
 namespace {
 
 using Syntax = spec::Pattern::Syntax;
-using Strings = std::vector<std::string_view>;
+using Views = std::vector<std::string_view>;
 
-Strings by_scanner(KnownPattern pattern, std::string_view text) {
-  Strings pieces;
+Views by_scanner(KnownPattern pattern, std::string_view text) {
+  Views pieces;
   for (uint32_t at = 0; at < text.size(); at += uint32_t(pieces.back().size())) {
     pieces.push_back(slice(text, {at, scan_one(pattern, text.data(), uint32_t(text.size()), at)}));
   }
   return pieces;
 }
 
-Strings by_regex(const Matcher& regex, const Strings& texts) {
-  Strings pieces;
+Views by_regex(const Matcher& regex, const Views& texts) {
+  Views pieces;
   for (const std::string_view text : texts) {
     uint32_t done = 0;
     regex.for_each(text, [&](Span match) {
@@ -39,7 +39,7 @@ Strings by_regex(const Matcher& regex, const Strings& texts) {
 struct Case {
   KnownPattern pattern;
   Syntax syntax;
-  Strings regexes;
+  Views regexes;
 };
 
 std::vector<Case> cases() {
@@ -68,7 +68,7 @@ TEST_CASE("the scalar scanner equals each pattern's regex on both engines", "[pr
         CHECK_FALSE(matchers.back()->backtracks());
       for (int round = 0; round < 3000; ++round) {
         const std::string text = random.mix(test::kAwkwardFragments, 30);
-        Strings expected{text};
+        Views expected{text};
         for (const auto& matcher : matchers) expected = by_regex(*matcher, expected);
         INFO(regexes.back() << " on " << printable(text));
         REQUIRE(by_scanner(pattern, text) == expected);
@@ -88,7 +88,7 @@ TEST_CASE("every pattern splits the two sides of a seam as it splits the whole",
     if (at == 0 || !always_splits(utf8::last(left), utf8::first(right))) continue;
     ++seams;
     for (size_t i = 0; i < kKnownPatterns; ++i) {
-      Strings apart = by_scanner(KnownPattern(i), left);
+      Views apart = by_scanner(KnownPattern(i), left);
       for (const std::string_view piece : by_scanner(KnownPattern(i), right))
         apart.push_back(piece);
       INFO("pattern " << i << ", " << printable(left) << " | " << printable(right));
