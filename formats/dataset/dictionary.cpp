@@ -36,10 +36,11 @@ std::optional<Dictionary::Line> Dictionary::Line::parse(std::string_view text) {
 }
 
 void Dictionary::Line::append_to(std::string& text) const {
-  text.append(word)
-      .append(1, ' ')
-      .append(std::to_string(count))
-      .append(overwrites ? kOverwrite : "") += '\n';
+  char number[24] = " ";
+  text.append(word).append(number,
+                           size_t(std::to_chars(number + 1, std::end(number), count).ptr - number));
+  if (overwrites) text += kOverwrite;
+  text += '\n';
 }
 
 Dictionary::Dictionary(std::span<const std::string_view> task_symbols)

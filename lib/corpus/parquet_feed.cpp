@@ -87,7 +87,15 @@ class GroupFeed final : public Feed {
         group_(group),
         row_(first),
         start_(start),
-        end_(end) {}
+        end_(end) {
+    // Arrow ends a page only every so many rows, however long they are.
+    constexpr uint64_t kRowsInPage = 1024;
+    for (const size_t column : source_->columns)
+      memory_ +=
+          source_->table->size(group, column) / (end - first) * std::min(end - first, kRowsInPage);
+  }
+
+  uint64_t memory() const override { return memory_; }
 
   bool next(Shard& shard, Cutter* /*cutter*/) override {
     with_place(source_->name, [&] { with_arrow([&] { fill(shard); }); });
@@ -143,6 +151,7 @@ class GroupFeed final : public Feed {
   uint64_t row_;
   uint64_t start_;
   uint64_t end_;
+  uint64_t memory_ = 0;
   std::vector<Cursor> cursors_;
 };
 

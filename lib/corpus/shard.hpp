@@ -92,6 +92,8 @@ class Feed {
   virtual bool next(Shard& shard, Cutter* cutter) = 0;
   /// Whether next() only says where the shard is, and so takes no time.
   virtual bool is_instant() const { return false; }
+  /// About what it holds from its first shard to its last, if that may be much.
+  virtual uint64_t memory() const { return 0; }
 };
 
 using Feeds = std::vector<std::unique_ptr<Feed>>;

@@ -7,6 +7,7 @@ namespace {
 
 // For each thread:
 constexpr uint64_t kMemoryAhead = uint64_t{6} << 20;
+constexpr uint64_t kFeedMemory = uint64_t{16} << 20;
 constexpr uint64_t kDiskAhead = uint64_t{512} << 20;
 
 /// Each may hold two files open.
@@ -62,9 +63,12 @@ bool ShardSource::read_ahead(Lock& lock, Cutter* cutter) {
     return false;
   }
   auto lane = lanes_.begin();
+  uint64_t feed_memory = lane->feed_memory;
   for (size_t i = 1; i < most_lanes(threads_) && ++lane != lanes_.end(); ++i) {
     // A pipe's writer may be waiting for an earlier one to be read.
     if (!inputs_[lane->input].status.is_regular) return false;
+    feed_memory += lane->feed_memory;
+    if (feed_memory > kFeedMemory * threads_) return false;
     if (lane->busy || lane->ended || lane->is_instant()) continue;
     read_lane(lock, lane, cutter, overflows);
     return true;
@@ -99,10 +103,12 @@ void ShardSource::read_lane(Lock& lock, Lanes::iterator lane, Cutter* cutter, bo
     }
   }
   lane->ended = lane->opened.feeds.empty();
+  lane->feed_memory = lane->ended ? 0 : lane->opened.feeds[0]->memory();
   in_memory_ += memory_of(shard);
   lane->ready.push_back(std::move(shard));
   for (const auto after = std::next(lane); std::unique_ptr<Feed> & feed : others) {
     Lane& added = *lanes_.insert(after, {.input = lane->input, .opened = {lane->opened.format}});
+    added.feed_memory = feed->memory();
     added.opened.feeds.push_back(std::move(feed));
   }
 }

@@ -41,7 +41,8 @@ class ShardSource {
   struct Lane {
     size_t input;
     uint64_t offset = 0;
-    OpenedInput opened;  // With just this lane's feed, once it has been opened.
+    OpenedInput opened;        // With just this lane's feed, once it has been opened.
+    uint64_t feed_memory = 0;  // A copy, which can be read while the lane is busy.
     bool busy = false;
     bool ended = false;
     std::deque<Shard> ready;

@@ -26,7 +26,7 @@ class PieceSource final : public WordSource, private Cutter {
   void count(DocumentBatch& batch, WordCounter::Tally& tally) override {
     const Scan scan = pre_tokenizer_.last_scan();
     const auto flush = [&] {
-      tally.count(pieces_);
+      tally.count(pieces_, true);
       pieces_.clear();
     };
     const auto on_pieces = [&](const Pieces& found) {

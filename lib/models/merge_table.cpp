@@ -5,6 +5,11 @@
 namespace tokmill {
 
 MergeTable::MergeTable(std::span<const spec::Merge> merges) : buckets_(merges.size() * 2 / 3 + 1) {
+  TokenId highest = 0;
+  for (const spec::Merge& merge : merges) highest = std::max(highest, merge.left);
+  followers_.resize(size_t{highest} + 2);
+  for (const spec::Merge& merge : merges) followers_[merge.left] |= bit_of(merge.right);
+
   constexpr size_t kAhead = 16;
   for (size_t i = 0; i < merges.size(); ++i) {
     if (i + kAhead < merges.size()) begin(merges[i + kAhead].left, merges[i + kAhead].right);

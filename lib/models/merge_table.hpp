@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
+#include <vector>
 
 #include "formats/base/table.hpp"
 #include "formats/tokenizer/spec.hpp"
@@ -54,6 +56,12 @@ class MergeTable {
     }
   }
 
+  /// False for most pairs that have no merge, if the left token has few. It reads far less memory
+  /// than a lookup.
+  bool may_merge(TokenId left, TokenId right) const {
+    return (followers_[std::min<size_t>(left, followers_.size() - 1)] & bit_of(right)) != 0;
+  }
+
   Merge find(TokenId left, TokenId right) const { return finish(begin(left, right)); }
 
   /// Calls `visit(left, right, merge)` for each, in no useful order.
@@ -66,11 +74,14 @@ class MergeTable {
   }
 
  private:
+  static uint64_t bit_of(TokenId id) { return uint64_t{1} << (id * 0x9E3779B1U >> 26); }
+
   const Bucket* next(const Bucket* bucket) const {
     return bucket + 1 != buckets_.end() ? bucket + 1 : buckets_.begin();
   }
 
   Table<Bucket> buckets_;
+  std::vector<uint64_t> followers_;  // By left token, the bits of the right ones. The last is 0.
 };
 
 }  // namespace tokmill

@@ -11,9 +11,16 @@ Floats lower(Floats a, Floats b) { return a < b ? a : b; }
 }  // namespace
 
 void ShortPiece::pair_all(const MergeTable& table) {
+  uint32_t likely[kMostAtoms];
+  size_t count = 0;
+  for (uint32_t i = 0; i + 1 < size_; ++i) {
+    order_[i] = kNone;
+    likely[count] = i;
+    count += table.may_merge(ids_[i], ids_[i + 1]);
+  }
   MergeTable::Lookup lookups[kMostAtoms];
-  for (size_t i = 0; i + 1 < size_; ++i) lookups[i] = table.begin(ids_[i], ids_[i + 1]);
-  for (size_t i = 0; i + 1 < size_; ++i) set_pair(i, table.finish(lookups[i]));
+  for (size_t i = 0; i < count; ++i) lookups[i] = table.begin(ids_[likely[i]], ids_[likely[i] + 1]);
+  for (size_t i = 0; i < count; ++i) set_pair(likely[i], table.finish(lookups[i]));
 }
 
 inline uint32_t ShortPiece::lowest_order() const {

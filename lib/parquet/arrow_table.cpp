@@ -99,6 +99,13 @@ class ArrowTable final : public ParquetTable {
     return rows;
   }
 
+  uint64_t size(size_t group, size_t column) const override {
+    return uint64_t(reader_->metadata()
+                        ->RowGroup(int(group))
+                        ->ColumnChunk(int(column))
+                        ->total_uncompressed_size());
+  }
+
   std::unique_ptr<ParquetColumn> open(size_t group, size_t column) const override {
     return std::make_unique<Column>(reader_->RowGroup(int(group))->Column(int(column)));
   }

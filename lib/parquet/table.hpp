@@ -38,6 +38,8 @@ class ParquetTable {
   /// What a column holds, unless that is text or lists of text.
   virtual std::string foreign_type(size_t column) const = 0;
   virtual std::vector<uint64_t> group_rows() const = 0;
+  /// Without compression.
+  virtual uint64_t size(size_t group, size_t column) const = 0;
   virtual std::unique_ptr<ParquetColumn> open(size_t group, size_t column) const = 0;
 };
 

@@ -20,7 +20,7 @@ class PlainWords final : public WordSource, private Cutter {
  public:
   void count(DocumentBatch& batch, WordCounter::Tally& tally) override {
     const auto count_all = [&] {
-      tally.count(words_);
+      tally.count(words_, true);
       words_.clear();
     };
     for (const TextPart& part : batch.parts) for_each_stretch(part.text, words_, count_all);

@@ -16,11 +16,11 @@ void WordCounter::Tally::make_room(size_t words, size_t bytes) {
   if (table_.memory_with(words, bytes) > memory_ && !table_.empty()) runs_.spill(table_);
 }
 
-void WordCounter::Tally::count(std::span<const std::string_view> words) {
+void WordCounter::Tally::count(std::span<const std::string_view> words, bool are_padded) {
   for (size_t size = 0; !words.empty(); words = words.subspan(size)) {
     size = std::min(words.size(), kWordsAtOnce);
     make_room(size, 0);
-    table_.count(words.first(size));
+    table_.count(words.first(size), are_padded);
   }
 }
 

@@ -15,7 +15,8 @@ class WordCounter {
    public:
     Tally(SpilledRuns& runs, uint64_t memory) : runs_(runs), memory_(memory) {}
 
-    void count(std::span<const std::string_view> words);
+    /// As in WordTable.
+    void count(std::span<const std::string_view> words, bool are_padded = false);
     /// A count of 0 adds no word.
     void add(std::string_view word, uint64_t count);
 

@@ -5,18 +5,25 @@
 
 #include "formats/base/bytes.hpp"
 #include "formats/base/error.hpp"
+#include "lib/train/radix_sort.hpp"
 
 namespace tokmill {
 
+template <bool IsPadded>
 inline WordTable::Key WordTable::key_of(std::string_view word) {
   const size_t size = word.size();
   const char* at = word.data();
   if (size > sizeof(Key::bytes)) [[unlikely]]
     return {uint32_t(hash_bytes(word)), uint32_t(size + 1), {load<uint64_t>(at), 0}};
-  // Loads that overlap, so as not to read past the word.
   uint64_t low = 0;
   uint64_t high = 0;
-  if (size > 8) {
+  if constexpr (IsPadded) {
+    constexpr uint64_t kAll = UINT64_MAX;
+    static constexpr uint64_t kMask[] = {kAll, kAll, 0, 0};
+    const char* mask = reinterpret_cast<const char*>(kMask) + sizeof(Key::bytes) - size;
+    low = load<uint64_t>(at) & load<uint64_t>(mask);
+    high = load<uint64_t>(at + 8) & load<uint64_t>(mask + 8);
+  } else if (size > 8) {  // Loads that overlap, so as not to read past the word.
     low = load<uint64_t>(at);
     high = load<uint64_t>(at + size - 8) >> 8 * (16 - size);
   } else if (size >= 4) {
@@ -66,22 +73,23 @@ void WordTable::grow() {
   }
 }
 
-template <typename WordAt, typename Visit>
+template <bool ArePadded, typename WordAt, typename Visit>
 void WordTable::visit_prefetched(size_t count, WordAt word_at, Visit visit) const {
   constexpr size_t kAhead = 16;
   Key keys[kAhead];
   for (size_t i = 0; i < count + kAhead; ++i) {
     if (i >= kAhead) visit(i - kAhead, keys[i % kAhead]);
     if (i >= count) continue;
-    keys[i % kAhead] = key_of(word_at(i));
+    keys[i % kAhead] = key_of<ArePadded>(word_at(i));
     __builtin_prefetch(&slots_[keys[i % kAhead].hash & (slots_.size() - 1)]);
   }
 }
 
-void WordTable::count(std::span<const std::string_view> words) {
-  visit_prefetched(
-      words.size(), [&](size_t i) { return words[i]; },
-      [&](size_t i, const Key& key) { ++value_of(words[i], key); });
+void WordTable::count(std::span<const std::string_view> words, bool are_padded) {
+  const auto word_at = [&](size_t i) { return words[i]; };
+  const auto add_one = [&](size_t i, const Key& key) { ++value_of(words[i], key); };
+  are_padded ? visit_prefetched<true>(words.size(), word_at, add_one)
+             : visit_prefetched(words.size(), word_at, add_one);
 }
 
 void WordTable::add(std::span<const Entry> entries) {
@@ -143,18 +151,32 @@ void WordTable::give_shared_words(std::span<WordTable* const> others) {
 }
 
 size_t WordTable::line_up(Order order, uint64_t least) {
-  Slot* end = std::remove_if(slots_.begin(), slots_.end(),
-                             [&](const Slot& slot) { return slot.value < least; });
+  Slot* end = slots_.begin();
+  for (const Slot slot : slots_) {
+    *end = slot;
+    end += slot.value >= least;  // No branch: it is a coin toss.
+  }
   // The first bytes mostly settle the order, without a trip to memory.
   const auto by_bytes = [&](const Slot& a, const Slot& b) {
     if (a.key.bytes[0] == b.key.bytes[0]) return word_of(a.key) < word_of(b.key);
     return __builtin_bswap64(a.key.bytes[0]) < __builtin_bswap64(b.key.bytes[0]);
   };
-  if (order == Order::kByBytes) std::sort(slots_.begin(), end, by_bytes);
+  const auto by_value = [&](const Slot& a, const Slot& b) {
+    return a.value != b.value ? a.value > b.value : by_bytes(a, b);
+  };
+  const auto byte_at = [](const Slot& slot, unsigned depth) {
+    return uint8_t(slot.key.bytes[0] >> 8 * depth);
+  };
+  if (order == Order::kByBytes) radix_sort(std::span(slots_.begin(), end), 0, 8, byte_at, by_bytes);
   if (order == Order::kByValue) {
-    std::sort(slots_.begin(), end, [&](const Slot& a, const Slot& b) {
-      return a.value != b.value ? a.value > b.value : by_bytes(a, b);
-    });
+    // Nearly all counts are small, and the first digit settles those.
+    Slot* small = std::partition(slots_.begin(), end,
+                                 [](const Slot& slot) { return slot.value > UINT8_MAX; });
+    std::sort(slots_.begin(), small, by_value);
+    const auto digit = [&](const Slot& slot, unsigned depth) {
+      return depth == 0 ? uint8_t(~slot.value) : byte_at(slot, depth - 1);
+    };
+    radix_sort(std::span(small, end), 0, 9, digit, by_value);
   }
   return size_t(end - slots_.begin());
 }

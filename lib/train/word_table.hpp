@@ -30,7 +30,8 @@ class WordTable {
   }
 
   /// Adds 1 to the value of each word. A new word starts at 0.
-  void count(std::span<const std::string_view> words);
+  /// It is faster if kPadding bytes follow each word.
+  void count(std::span<const std::string_view> words, bool are_padded = false);
   /// Adds to the value of each word. Throws an Error if a sum passes 63 bits.
   void add(std::span<const Entry> entries);
   /// Of a word that is there twice, the later value stays.
@@ -69,6 +70,7 @@ class WordTable {
     Key key;
   };
 
+  template <bool IsPadded = false>
   static Key key_of(std::string_view word);
   std::string_view word_of(const Key& key) const {
     const size_t size = key.size_plus_one - 1;
@@ -81,7 +83,7 @@ class WordTable {
   void grow();
 
   /// Calls `visit(i, key)` for each i below `count`, with the slot of `word_at(i)` on its way.
-  template <typename WordAt, typename Visit>
+  template <bool ArePadded = false, typename WordAt, typename Visit>
   void visit_prefetched(size_t count, WordAt word_at, Visit visit) const;
 
   Table<Slot> slots_{1024};

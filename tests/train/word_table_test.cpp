@@ -24,7 +24,11 @@ TEST_CASE("counts from several tallies equal a map's, however often they spill",
         for (std::string& word : words)
           ++counts[word =
                        random.mix(test::kAwkwardFragments, 6) + std::string(random.below(2), '\0')];
-        tally.count(std::vector<std::string_view>(words.begin(), words.end()));
+        const Buffer<char> padded(join(words, ""));
+        std::vector<std::string_view> views(words.size());
+        for (size_t j = 0, at = 0; j < words.size(); at += words[j++].size())
+          views[j] = view(padded).substr(at, words[j].size());
+        tally.count(views, !padded.empty() && random.one_in(2));
       }
       tally.add("often", uint64_t{3} << 30);
       counts["often"] += uint64_t{3} << 30;
