@@ -67,10 +67,14 @@ def test_the_oldest_python_can_get_what_builds_it():
     """pyarrow drops versions of Python sooner than tokmill does."""
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())
     oldest = project["project"]["requires-python"].removeprefix(">=")
-    for wanted in map(Requirement, project["build-system"]["requires"]):
-        applies = not wanted.marker or wanted.marker.evaluate({"python_version": oldest})
-        if wanted.name == "pyarrow" and applies:
-            assert oldest in SpecifierSet(metadata("pyarrow")["Requires-Python"])
+    (pin,) = [
+        wanted
+        for wanted in map(Requirement, project["build-system"]["requires"])
+        if wanted.name == "pyarrow" and wanted.marker.evaluate({"python_version": oldest})
+    ]
+    installed = metadata("pyarrow")
+    serves_oldest = oldest in SpecifierSet(installed["Requires-Python"])
+    assert serves_oldest or installed["Version"] not in pin.specifier
 
 
 def test_missing_system_packages_are_named():

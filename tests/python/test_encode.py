@@ -35,8 +35,9 @@ def test_same_files_and_summary(capfd):
     options = {"eos_token": "<pad>", "max_length": 9, "stride": 2, "include": ["*.jsonl", "x"]}
     paths = map(Path, ("in", "t.json", "out"))
     summary = tokmill.encode(*paths, **options, force=True, offsets=False, key=None)
-    assert (summary | {"seconds": 0}, dataset_bytes()) == (
-        expected[0] | {"seconds": 0},
+    no_times = {"seconds": 0, "serial_seconds": 0}
+    assert (summary | no_times, dataset_bytes()) == (
+        expected[0] | no_times,
         expected[1],
     )
     assert tokmill.encode(["in"], "t.json", "out", **options)["up_to_date"]
