@@ -1,7 +1,6 @@
 """A JSONL corpus in the forms that corpora are published in."""
 
 import gzip
-import hashlib
 import shutil
 import subprocess
 from pathlib import Path
@@ -9,7 +8,7 @@ from pathlib import Path
 import pyarrow as pa  # type: ignore[import-untyped]
 import pyarrow.parquet as pq  # type: ignore[import-untyped]
 
-from benchmark.storage import cached, read_jsonl, say
+from benchmark.storage import cached, read_jsonl, say, version_of
 
 ROW_GROUP_CHARACTERS = 100_000_000  # About what Hugging Face's datasets library writes.
 
@@ -52,7 +51,4 @@ def packed(source: Path, name: str) -> Path:
         say(f"writing {source.name} as {name}")
         convert(source, path)
 
-    # A user's corpus may change, or share its name with another.
-    status = source.stat()
-    identity = repr((source.resolve(), status.st_size, status.st_mtime_ns)).encode()
-    return cached(f"corpora/{source.stem}-{hashlib.sha256(identity).hexdigest()[:8]}{suffix}", make)
+    return cached(f"corpora/{source.stem}-{version_of(source)}{suffix}", make)

@@ -1,7 +1,6 @@
 """Inputs that the suites derive from the corpora and tokenizers, or make up."""
 
 import base64
-import hashlib
 import json
 import random
 import re
@@ -13,7 +12,7 @@ from pathlib import Path
 
 from benchmark.corpora import corpus
 from benchmark.references import openai_encoding
-from benchmark.storage import cached, read_jsonl, write_jsonl, write_text
+from benchmark.storage import cached, read_jsonl, version_of, write_jsonl, write_text
 
 MB = 1_000_000
 ONE_DOCUMENT = ("--input-format", "text", "--doc", "file")
@@ -57,8 +56,7 @@ def _cut_into_lines(jsonl: Path) -> Iterator[str]:
 
 def as_short_lines(jsonl: Path) -> tuple[Path, Path]:
     """All the text, its line breaks made spaces, in short lines: as plain text and as JSONL."""
-    identity = f"{jsonl.resolve()} {jsonl.stat().st_size} {jsonl.stat().st_mtime_ns}"
-    name = f"corpora/{jsonl.stem}-lines-{hashlib.sha256(identity.encode()).hexdigest()[:8]}"
+    name = f"corpora/{jsonl.stem}-lines-{version_of(jsonl)}"
     ended = (line + "\n" for line in _cut_into_lines(jsonl))
     return (
         cached(f"{name}.txt", lambda path: write_text(path, ended)),

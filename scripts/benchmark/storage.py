@@ -1,6 +1,7 @@
 """The folder outside the source tree that keeps what is slow to make."""
 
 import fcntl
+import hashlib
 import json
 import os
 import sys
@@ -24,6 +25,13 @@ def cached(name: str, make: Callable[[Path], object]) -> Path:
             make(partial)
             partial.replace(path)
     return path
+
+
+def version_of(path: Path) -> str:
+    """For the name of what is made from it: a user's corpus may change, or share its name."""
+    status = path.stat()
+    identity = f"{path.resolve()} {status.st_size} {status.st_mtime_ns}"
+    return hashlib.sha256(identity.encode()).hexdigest()[:8]
 
 
 def read_jsonl(path: Path) -> Iterator[str]:

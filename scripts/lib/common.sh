@@ -22,6 +22,15 @@ usage_error() {
   exit 2
 }
 
+# await SECONDS COMMAND...: returns once the command succeeds, and dies if that takes longer.
+await() {
+  local deadline=$((SECONDS + $1))
+  until "${@:2}"; do
+    ((SECONDS < deadline)) || die "timed out on: ${*:2}"
+    sleep 0.1
+  done
+}
+
 have() { command -v "$1" >/dev/null; }
 
 installed() { [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null) == installed* ]]; }

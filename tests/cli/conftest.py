@@ -1,6 +1,7 @@
 """Every test runs in an empty folder of its own, offline, with an empty Hugging Face cache."""
 
 import os
+import tempfile
 
 import pytest
 
@@ -17,3 +18,12 @@ def isolated(tmp_path, monkeypatch):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HF_HOME", str(tmp_path / "hf"))
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+
+
+@pytest.fixture
+def in_memory(isolated, monkeypatch):
+    """Moves a test of very many runs to tmpfs, where syncing costs nothing."""
+    parent = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
+    with tempfile.TemporaryDirectory(dir=parent) as folder:
+        monkeypatch.chdir(folder)
+        yield

@@ -1,24 +1,10 @@
 """Random datasets, and their documents, for the tests of the commands that take a dataset."""
 
 import itertools
-import os
 import struct
-import tempfile
 from pathlib import Path
 
-import pytest
-
 from cli import UINT16, read_sequences, write_dataset
-
-
-@pytest.fixture
-def in_memory(isolated, monkeypatch):
-    """Moves a test of very many runs to tmpfs, where syncing costs nothing."""
-    with tempfile.TemporaryDirectory(
-        dir="/dev/shm" if os.access("/dev/shm", os.W_OK) else None
-    ) as f:
-        monkeypatch.chdir(f)
-        yield
 
 
 def random_documents(rng, count, sequences=(1,), lengths=(0, 1, 2, 7, 30, 100), ids=250):

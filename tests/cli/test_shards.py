@@ -23,7 +23,6 @@ from cli import (
     write,
     zstd,
 )
-from stored import in_memory  # noqa: F401
 
 WORDS = ["hello", " world", " ", "é", "中", '"', ",", "\n", "\n\n", "\r\n", "\n \n", "<|>"]
 COUNTS = range(1, 65) if os.environ.get("CI") else [*range(1, 15), 23, 32, 64]

@@ -19,7 +19,7 @@ from cli import (
     run,
     write,
 )
-from stored import ids_of, in_memory, random_documents, read_documents, write_documents  # noqa: F401
+from stored import ids_of, random_documents, read_documents, write_documents
 
 pytestmark = pytest.mark.usefixtures("in_memory")
 
@@ -42,7 +42,7 @@ def generated(name):
 
 
 @pytest.fixture(params=SOURCES)
-def documents(request, in_memory):  # noqa: F811
+def documents(request, in_memory):
     write_documents("in", generated(request.param), *SOURCES[request.param][:2])
     return generated(request.param)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from cli import INT32, error, manifest, pack, report, run, write, write_dataset
-from stored import in_memory, patch  # noqa: F401
+from stored import patch
 
 SEQUENCES = [[1, 2, 3], [4], [], [5, 6]]
 LENGTHS, OFFSETS, DOCUMENTS = 34, 50, 82  # Where the arrays of their index are.

@@ -11,14 +11,6 @@ ARGUMENTS=("my corpus" -t bytes --key "the text" --append-eos --on-error skip)
 
 trap '(($? == 0)) || { squeue; tail -n 20 "$LOGS"/*; } >&2' EXIT
 
-await() {
-  local deadline=$((SECONDS + 60))
-  until "${@:2}"; do
-    ((SECONDS < deadline)) || die "timed out on: ${*:2}"
-    sleep "$1"
-  done
-}
-
 queue_is_empty() { [[ -z $(squeue --noheader) ]]; }
 
 submit() { TOKMILL=$PWD/tokmill "$ROOT/recipes/slurm/submit.sh" "$SHARDS" "$PREFIX" "$@"; }
@@ -26,7 +18,7 @@ submit() { TOKMILL=$PWD/tokmill "$ROOT/recipes/slurm/submit.sh" "$SHARDS" "$PREF
 expect_log() { grep -q "$2" "$LOGS/$1.log" || die "$1.log does not say '$2'"; }
 
 expect_same_as_one_run() {
-  await 0.2 queue_is_empty
+  await 60 queue_is_empty
   expect_log merge "is sound"
   for suffix in bin idx errors.jsonl manifest.json; do cmp "one.$suffix" "$PREFIX.$suffix"; done
 }
@@ -51,7 +43,7 @@ chmod +x tokmill
 
 say "submitting $SHARDS tasks, and requeueing task $VICTIM in mid-run"
 jobs=$(submit "${ARGUMENTS[@]}")
-await 0.1 test -e frozen
+await 60 test -e frozen
 scontrol requeue "${jobs% *}_$VICTIM"
 expect_same_as_one_run
 expect_log "encode-$VICTIM" "DUE TO JOB REQUEUE"
@@ -67,7 +59,7 @@ for ((task = 0; task < SHARDS; ++task)); do expect_log "encode-$task" "is up to 
 say "submitting a job whose tasks fail"
 rm "$LOGS"/*
 submit "my corpus" -t bytes --key "the text" >/dev/null
-await 0.2 queue_is_empty
+await 60 queue_is_empty
 [[ ! -e $LOGS/merge.log ]] || die "the merge ran after tasks had failed"
 
 say "the cluster's dataset is identical to that of one run"

@@ -48,24 +48,16 @@ fi
 
 trap '(($? == 0)) || tail -n 20 "$folder"/*.log >&2' EXIT
 
-await() {
-  local deadline=$((SECONDS + 30))
-  until "$@"; do
-    ((SECONDS < deadline)) || die "the cluster did not start: $1"
-    sleep 0.1
-  done
-}
-
 node_is_idle() { [[ $(sinfo --noheader --format=%t 2>/dev/null) == idle ]]; }
 
 say "starting $(slurmd -V)"
 mungekey --create --keyfile="$folder/munge.key"
 munged --foreground --key-file="$folder/munge.key" --socket="$folder/munge.socket" \
   --pid-file="$folder/munged.pid" --seed-file="$folder/munge.seed" &>"$folder/munged.log" &
-await test -S "$folder/munge.socket"
+await 30 test -S "$folder/munge.socket"
 slurmctld -D &>"$folder/slurmctld.log" &
 slurmd -D -N localhost &>"$folder/slurmd.log" &
-await node_is_idle
+await 30 node_is_idle
 
 listeners=$(ss --no-header --listening --tcp --udp --numeric | awk '{print $5}')
 say "listening on ${listeners//$'\n'/ and }"

@@ -52,8 +52,14 @@ void dictionaries(std::string_view bytes) {
 /// And manifests. The bytes get their hash, or nothing would pass that check.
 void checkpoints(std::string_view bytes) {
   if (bytes.starts_with('M')) {
-    const std::string text = Manifest::parse(bytes.substr(1)).dump();
-    return require(Manifest::parse(text).outputs.size() <= text.size(), "a manifest reads back");
+    const Manifest manifest = Manifest::parse(bytes.substr(1));
+    const auto same = [](const Manifest::Output& a, const Manifest::Output& b) {
+      return a.suffix == b.suffix && a.size == b.size && a.crc32 == b.crc32;
+    };
+    const auto outputs = Manifest::parse(manifest.dump()).outputs;
+    return require(std::equal(outputs.begin(), outputs.end(), manifest.outputs.begin(),
+                              manifest.outputs.end(), same),
+                   "a manifest's outputs read back");
   }
   const std::string text = std::string(bytes) + '\n' + fingerprint_of(bytes) + '\n';
   const Checkpoint checkpoint = Checkpoint::parse(bytes.ends_with('\n') ? bytes : text);

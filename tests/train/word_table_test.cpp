@@ -47,6 +47,15 @@ TEST_CASE("counts from several tallies equal a map's, however often they spill",
   }
 }
 
+TEST_CASE("a table finds each word's value, and only those of its words", "[train]") {
+  const std::string long_word(40, 'x');
+  WordTable table;
+  table.count(std::vector<std::string_view>{"twice", long_word, "twice"});
+  Buffer<uint32_t> found;
+  table.find(std::vector<std::string_view>{"twice", "not there", long_word}, 0, found);
+  CHECK(std::vector<uint32_t>(found.begin(), found.end()) == std::vector<uint32_t>{2, 0, 1});
+}
+
 TEST_CASE("words found by masks are those found a character at a time", "[train]") {
   test::Random random(12);
   for (char32_t c = 0; c < 0x3100; ++c) {
