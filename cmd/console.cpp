@@ -95,6 +95,11 @@ void Console::print(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) < text.size()) fail_output();
 }
 
+void Console::print_result(Json result) {
+  result.set("seconds", seconds());
+  if (json_) print_json(result);
+}
+
 std::function<void(std::string_view)> Console::printer_for(const std::string& path) {
   if (json_ && path == "-") throw UsageError("--json and an output of - cannot share the stdout");
   return [this](std::string_view text) { print(text); };

@@ -45,6 +45,8 @@ class Console {
   /// Writes to the standard output.
   void print(std::string_view text);
   void print_json(const Json& result) { print(result.dump() + '\n'); }
+  /// With the `seconds` added, if --json was given.
+  void print_result(Json result);
   void flush();
   /// For a job whose output `path` may be "-". Throws a UsageError if --json needs the stdout too.
   std::function<void(std::string_view)> printer_for(const std::string& path);

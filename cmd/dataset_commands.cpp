@@ -74,9 +74,4 @@ Json describe_written(Console& console, const std::string& prefix, const Manifes
                       {"outputs", list_files(console, prefix, manifest)}};
 }
 
-void print_result(Console& console, Json result) {
-  result.set("seconds", console.seconds());
-  if (console.wants_json()) console.print_json(result);
-}
-
 }  // namespace tokmill::cmd

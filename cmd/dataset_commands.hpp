@@ -20,7 +20,4 @@ Json::Array list_files(Console& console, const std::string& prefix, const Manife
 /// Says what was written, and returns the same as an object.
 Json describe_written(Console& console, const std::string& prefix, const Manifest& manifest);
 
-/// Prints it if --json was given.
-void print_result(Console& console, Json result);
-
 }  // namespace tokmill::cmd

@@ -6,7 +6,7 @@ namespace {
 
 struct MergeArguments {
   MergeOptions job;
-  MemoryBudget memory{uint64_t{256} << 20};
+  MemoryBudget memory;
 };
 
 }  // namespace
@@ -26,8 +26,8 @@ Command merge_command() {
              flag("--force", "Do not check tokenizers and sets of shards", job.force)}},
            unused_memory_options(options->memory)},
           [options](Console& console) {
-            print_result(console, describe_written(console, options->job.prefix,
-                                                   merge(options->job, console.run_options())));
+            console.print_result(describe_written(console, options->job.prefix,
+                                                  merge(options->job, console.run_options())));
           }};
 }
 
@@ -46,8 +46,8 @@ Command convert_command() {
          file_size_option(job.ids_per_file)}},
        unused_memory_options(options->memory)},
       [options](Console& console) {
-        print_result(console, describe_written(console, options->job.prefix,
-                                               convert(options->job, console.run_options())));
+        console.print_result(describe_written(console, options->job.prefix,
+                                              convert(options->job, console.run_options())));
       }};
 }
 

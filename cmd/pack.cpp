@@ -25,7 +25,7 @@ void run(const PackOptions& options, Console& console) {
   result.set("padding_fraction", fraction);
   result.set("split_documents", packed.split_documents);
   result.set("empty_documents", packed.empty_documents);
-  print_result(console, result);
+  console.print_result(result);
 }
 
 }  // namespace

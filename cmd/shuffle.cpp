@@ -20,7 +20,7 @@ Command shuffle_command() {
            memory_options(job.memory)},
           [options](Console& console) {
             const Manifest manifest = shuffle(options->job, options->seed, console.run_options());
-            print_result(console, describe_written(console, options->job.prefix, manifest));
+            console.print_result(describe_written(console, options->job.prefix, manifest));
           }};
 }
 

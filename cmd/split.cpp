@@ -62,7 +62,7 @@ void run(SplitArguments options, Console& console) {
     if (weight > 0 && manifests[i].counts["documents"].count() == 0)
       console.warn(name + " got no document");
   }
-  print_result(console, Json::Object{{"splits", splits}});
+  console.print_result(Json::Object{{"splits", splits}});
 }
 
 }  // namespace

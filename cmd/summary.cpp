@@ -52,8 +52,7 @@ void finish_learning(Console& console, const std::string& output, const CorpusCo
   warn_of_losses(console, result);
   result.set("output", output);
   result.set("errors", report_errors(console, output, result));
-  result.set("seconds", console.seconds());
-  if (console.wants_json()) console.print_json(result);
+  console.print_result(std::move(result));
 }
 
 void warn_of_losses(Console& console, const Json& counts) {

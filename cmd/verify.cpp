@@ -1,6 +1,6 @@
 #include "lib/transform/verify.hpp"
 
-#include "cmd/dataset_commands.hpp"
+#include "cmd/console.hpp"
 #include "cmd/numbers.hpp"
 #include "cmd/shared_options.hpp"
 
@@ -12,7 +12,7 @@ struct VerifyOptions {
   std::string tokenizer;
   std::string pattern;
   uint64_t vocabulary_size = 0;
-  MemoryBudget memory{uint64_t{256} << 20};
+  MemoryBudget memory;
 };
 
 void run(const VerifyOptions& options, Console& console) {
@@ -34,17 +34,17 @@ void run(const VerifyOptions& options, Console& console) {
   if (vocabulary_size == 0 && highest_id)
     console.info(
         fmt::format("its highest id is {}; -t or --vocab-size would check that", *highest_id));
-  print_result(console, Json::Object{{"prefix", dataset.prefix},
-                                     {"ok", true},
-                                     {"format", name_of(layout.format)},
-                                     {"dtype", name_of(layout.type)},
-                                     {"documents", indexed ? Json(layout.documents) : Json()},
-                                     {"sequences", indexed ? Json(layout.sequences) : Json()},
-                                     {"tokens", dataset.ids()},
-                                     {"highest_id", highest_id ? Json(*highest_id) : Json()},
-                                     {"vocabulary_size",
-                                      vocabulary_size > 0 ? Json(vocabulary_size) : Json()},
-                                     {"checksums", checked_sums}});
+  console.print_result(
+      Json::Object{{"prefix", dataset.prefix},
+                   {"ok", true},
+                   {"format", name_of(layout.format)},
+                   {"dtype", name_of(layout.type)},
+                   {"documents", indexed ? Json(layout.documents) : Json()},
+                   {"sequences", indexed ? Json(layout.sequences) : Json()},
+                   {"tokens", dataset.ids()},
+                   {"highest_id", highest_id ? Json(*highest_id) : Json()},
+                   {"vocabulary_size", vocabulary_size > 0 ? Json(vocabulary_size) : Json()},
+                   {"checksums", checked_sums}});
 }
 
 }  // namespace

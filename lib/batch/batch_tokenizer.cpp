@@ -38,8 +38,8 @@ class BatchTokenizer::Worker {
     std::optional<BatchEncoder>& encoder = encoders_[offsets];
     if (!encoder) encoder.emplace(tokenizer_, special_, offsets);
     encoder->encode(batch_, tokens_);
-    float running_score = 0;
-    if (!offsets) resolver_.resolve(tokens_.ids, tokens_.ends, running_score);
+
+    if (!offsets) resolver_.resolve(tokens_.ids, tokens_.ends);
 
     std::array<EncodedText, 2> sample;
     for (size_t i = 0, begin = 0; i < texts.size(); begin = tokens_.ends[i++]) {

@@ -38,7 +38,7 @@ std::vector<size_t> find_columns(const InputOptions& options, std::span<const st
 Header find_header(const InputOptions& options, CsvDialect dialect, std::string_view head) {
   Window window(memory_stream(head), kHeaderReach);
   Header likeliest{dialect};
-  Header next{dialect, {}, 0, 0, false, false, head.starts_with(utf8::kByteOrderMark) ? 3U : 0U};
+  Header next{.dialect = dialect, .end = head.starts_with(utf8::kByteOrderMark) ? 3U : 0U};
   const bool has_header = options.header_line != 0;
   const uint64_t last_line = std::max<uint64_t>(options.header_line.value_or(0), kMostTitleLines);
   for (CsvRow row; next.end_line < last_line && row.read(window, dialect, next.end);) {

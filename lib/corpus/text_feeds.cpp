@@ -79,7 +79,7 @@ class StreamFeed final : public Feed {
     carried_begin_ = {shard.end.at - kept_from, shard.end.inside_document};
     origin_ += kept_from;
     if (shard.overflows && format_ == InputFormat::kJsonl) skip_rest_of_line();
-    shard.raw_size = stream_->consumed() - std::exchange(consumed_, stream_->consumed());
+    shard.raw_size = stream_->take_consumed();
     return shard.end.at < bytes.size();
   }
 
@@ -88,7 +88,7 @@ class StreamFeed final : public Feed {
     origin_ = offset - std::min<uint64_t>(offset, context);
     stream_->skip(origin_);
     carried_begin_ = {stream_->append_to(carried_, offset - origin_)};
-    consumed_ = stream_->consumed();
+    stream_->take_consumed();
   }
 
   void skip_rest_of_line() {
@@ -106,7 +106,6 @@ class StreamFeed final : public Feed {
   InputFormat format_;
   std::unique_ptr<Stream> stream_;
   uint64_t start_;
-  uint64_t consumed_ = 0;
   Buffer<char> carried_;  // What the stream gave around and after the last boundary.
   uint64_t origin_ = 0;   // Where that starts in the stream.
   Boundary carried_begin_{0};

@@ -40,9 +40,7 @@ class Window {
   }
 
   /// The bytes of the underlying file that were read since the last call.
-  uint64_t take_consumed() {
-    return stream_->consumed() - std::exchange(consumed_, stream_->consumed());
-  }
+  uint64_t take_consumed() { return stream_->take_consumed(); }
 
  private:
   uint64_t end() const { return origin_ + bytes_.size(); }
@@ -65,7 +63,6 @@ class Window {
   Buffer<char> bytes_;
   uint64_t origin_ = 0;
   uint64_t mark_ = 0;
-  uint64_t consumed_ = 0;
 };
 
 }  // namespace tokmill

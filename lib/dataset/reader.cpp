@@ -90,8 +90,12 @@ void DatasetReader::read_ids(Sequence sequence, std::vector<int64_t>& ids) {
         int64_t(uint64_t(read_id(from + i * id_size, layout_.type)) - uint64_t(layout_.id_bias()));
 }
 
+bool holds_dataset(const std::string& prefix) {
+  return status_of(prefix + ".idx") || status_of(prefix + std::string(Manifest::kSuffix));
+}
+
 std::string prefix_of(const std::string& path, bool whole) {
-  if (status_of(path + ".idx") || status_of(path + std::string(Manifest::kSuffix))) return path;
+  if (holds_dataset(path)) return path;
   const auto without = [](const std::string& name,
                           std::initializer_list<std::string_view> suffixes) {
     for (const std::string_view suffix : suffixes) {
@@ -103,9 +107,8 @@ std::string prefix_of(const std::string& path, bool whole) {
       without(path, {".idx", ".bin", ".npy", Manifest::kSuffix, ".errors.jsonl", "."});
   constexpr size_t kNumber = std::string_view("_000000").size();
   std::string unnumbered = prefix.substr(0, prefix.size() - std::min(prefix.size(), kNumber));
-  if (prefix.size() > kNumber && prefix[unnumbered.size()] == '_' && !status_of(prefix + ".idx") &&
-      !status_of(prefix + std::string(Manifest::kSuffix)) && prefix != path &&
-      status_of(unnumbered + std::string(Manifest::kSuffix))) {
+  if (prefix.size() > kNumber && prefix[unnumbered.size()] == '_' && prefix != path &&
+      !holds_dataset(prefix) && status_of(unnumbered + std::string(Manifest::kSuffix))) {
     return unnumbered;
   }
   return whole ? without(prefix, {".offsets", ".boundaries"}) : prefix;

@@ -51,6 +51,9 @@ class DatasetReader {
   uint64_t window_offset_ = 0;
 };
 
+/// Whether it has an index or a manifest.
+bool holds_dataset(const std::string& prefix);
+
 /// The prefix that a path is, or that it names a file of. With `whole`, the files of the layers
 /// beside a dataset count as its own.
 std::string prefix_of(const std::string& path, bool whole = false);

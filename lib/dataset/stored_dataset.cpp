@@ -15,11 +15,15 @@ StoredDataset::StoredDataset(const std::string& path)
   layout = reader.layout();
   parts.push_back({prefix + ".bin", 0, reader.data_size()});
   if (!manifest) return;
-  if (const Manifest::Output* data = manifest->find(".bin")) parts[0].crc32 = data->crc32;
-  if (const Manifest::Output* index = manifest->find(".idx")) index_crc32 = index->crc32;
+  take_sums(*manifest, "");
   for (const std::string_view stem : {kOffsets, kBoundaries}) {
     if (manifest->find(std::string(stem) + ".idx") != nullptr) stems.emplace_back(stem);
   }
+}
+
+void StoredDataset::take_sums(const Manifest& from, const std::string& stem) {
+  if (const Manifest::Output* data = from.find(stem + ".bin")) parts[0].crc32 = data->crc32;
+  if (const Manifest::Output* index = from.find(stem + ".idx")) index_crc32 = index->crc32;
 }
 
 void StoredDataset::find_flat_parts() {
@@ -51,10 +55,7 @@ StoredDataset StoredDataset::layer(const std::string& stem) const {
       !has_index(found.layout.format))
     throw Error("{}.idx has {} sequences, but {}.idx has {}", found.prefix, found.layout.sequences,
                 prefix, layout.sequences);
-  if (const Manifest::Output* data = manifest->find(stem + ".bin"))
-    found.parts[0].crc32 = data->crc32;
-  if (const Manifest::Output* index = manifest->find(stem + ".idx"))
-    found.index_crc32 = index->crc32;
+  found.take_sums(*manifest, stem);
   return found;
 }
 

@@ -47,6 +47,7 @@ struct StoredDataset {
   std::vector<std::string> stems;  ///< Of its layers. The first is "", for the ids.
 
  private:
+  void take_sums(const Manifest& from, const std::string& stem);
   void find_flat_parts();
 };
 

@@ -153,7 +153,6 @@ void DatasetWriter::finish(std::vector<Manifest::Output>& outputs) {
 }
 
 void DatasetWriter::write_numbered_files(std::vector<Manifest::Output>& outputs) {
-  Buffer<char> chunk;
   Checksum all;
   for (uint64_t number = 0, at = 0; number == 0 || at < written_.size; ++number) {
     const std::string suffix =
@@ -166,12 +165,11 @@ void DatasetWriter::write_numbered_files(std::vector<Manifest::Output>& outputs)
       sum.append(bytes);
     };
     add(flat_header(shape_.format, shape_.type, (end - at) / id_size_));
-    for (; at < end; at += chunk.size()) {
-      chunk.resize(std::min<uint64_t>(end - at, 256 << 10));
-      data_.read_at(header_size_ + at, chunk);
-      add(view(chunk));
-      all.append(view(chunk));
-    }
+    read_in_chunks(data_, header_size_ + at, end - at, [&](std::string_view ids) {
+      add(ids);
+      all.append(ids);
+    });
+    at = end;
     publisher_.close_last();
     outputs.push_back({suffix, sum.size, sum.crc32});
   }

@@ -11,11 +11,7 @@ namespace {
 template <typename Readable>
 Checksum sum_range(Readable& file, uint64_t offset, uint64_t size) {
   Checksum sum;
-  for (Buffer<char> chunk; sum.size < size;) {
-    chunk.resize(std::min<uint64_t>(size - sum.size, 256 << 10));
-    file.read_at(offset + sum.size, chunk);
-    sum.append(view(chunk));
-  }
+  read_in_chunks(file, offset, size, [&](std::string_view bytes) { sum.append(bytes); });
   return sum;
 }
 

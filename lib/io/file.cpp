@@ -112,6 +112,10 @@ void File::write_at(uint64_t offset, std::string_view bytes) const {
   if (size < bytes.size()) throw IoError("{}: cannot write: the device takes no more", name_);
 }
 
+std::string absolute_path(const std::string& path) {
+  return std::filesystem::absolute(path).lexically_normal();
+}
+
 std::string temporary_folder() {
   const char* folder = std::getenv("TMPDIR");
   return folder != nullptr && *folder != '\0' ? folder : "/tmp";

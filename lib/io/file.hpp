@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -63,6 +64,21 @@ class File {
   std::string name_;
   int descriptor_;
 };
+
+/// Calls `visit(bytes)` on a stretch of a File or an OutputFile, in order. All chunks but the last
+/// hold whole ids of any type.
+template <typename Readable, typename Visit>
+void read_in_chunks(Readable& file, uint64_t offset, uint64_t size, Visit visit) {
+  Buffer<char> chunk;
+  for (uint64_t at = 0; at < size; at += chunk.size()) {
+    chunk.resize(std::min<uint64_t>(size - at, 256 << 10));
+    file.read_at(offset + at, chunk);
+    visit(view(chunk));
+  }
+}
+
+/// Without . and .., but with its links.
+std::string absolute_path(const std::string& path);
 
 /// TMPDIR, or the system's.
 std::string temporary_folder();

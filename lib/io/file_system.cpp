@@ -68,12 +68,10 @@ class RealFileSystem final : public FileSystem {
 }  // namespace
 
 void OutputFile::copy_at(uint64_t offset, const File& source, uint64_t from, uint64_t size) {
-  Buffer<char> chunk;
-  for (uint64_t done = 0; done < size; done += chunk.size()) {
-    chunk.resize(std::min<uint64_t>(size - done, 256 << 10));
-    source.read_at(from + done, chunk);
-    write_at(offset + done, view(chunk));
-  }
+  read_in_chunks(source, from, size, [&](std::string_view bytes) {
+    write_at(offset, bytes);
+    offset += bytes.size();
+  });
 }
 
 FileSystem& real_file_system() {

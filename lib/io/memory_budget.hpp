@@ -10,7 +10,7 @@ namespace tokmill {
 
 /// How much a job may hold in memory, and where it puts the rest.
 struct MemoryBudget {
-  uint64_t bytes;
+  uint64_t bytes = uint64_t{256} << 20;
   std::string folder;  ///< Empty until settled.
 
   /// The same, with the folder of the `output` unless one was chosen. /tmp is often memory itself.

@@ -3,6 +3,7 @@
 #include <memory>
 #include <span>
 #include <string_view>
+#include <utility>
 
 #include "lib/io/file.hpp"
 
@@ -19,10 +20,15 @@ class Stream {
 
   /// How much of the underlying file has been read.
   virtual uint64_t consumed() const = 0;
+  /// The same since the last call.
+  uint64_t take_consumed() { return consumed() - std::exchange(taken_, consumed()); }
 
   /// Reads up to `size` bytes onto the end of `to`, and returns how many.
   size_t append_to(Buffer<char>& to, size_t size);
   void skip(uint64_t size);
+
+ private:
+  uint64_t taken_ = 0;
 };
 
 /// The next bytes, up to `size`. The `stream` is replaced by one that gives them again.

@@ -50,8 +50,8 @@ class TokenWords final : public WordSource {
 
   void count(DocumentBatch& batch, WordCounter::Tally& tally) override {
     encoder_.encode(batch, tokens_);
-    float running_score = 0;
-    resolver_.resolve(tokens_.ids, tokens_.ends, running_score);
+
+    resolver_.resolve(tokens_.ids, tokens_.ends);
     for (const TokenId id : tokens_.ids) ++counts_[id];
     for (const TokenId id : tokens_.ids) {
       if (counts_[id] > 0) tally.add(spellings_[id], std::exchange(counts_[id], 0));

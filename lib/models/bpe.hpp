@@ -22,8 +22,7 @@ class Bpe : public Model {
 
   bool load_atoms(std::span<const TokenId> atoms, ShortPiece& out) const {
     if (atoms.empty() || atoms.size() > ShortPiece::kMostAtoms) return false;
-    std::copy(atoms.begin(), atoms.end(), out.reset(atoms.size()));
-    out.pair_all(merges_);
+    out.assign(merges_, atoms);
     return true;
   }
 

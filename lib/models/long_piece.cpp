@@ -13,8 +13,7 @@ struct IdText {
 
   TokenId id_at(size_t i) const { return elements[i]; }
   void load(const MergeTable& table, size_t from, size_t size, ShortPiece& out) const {
-    std::copy_n(&elements[from], size, out.reset(size));
-    out.pair_all(table);
+    out.assign(table, elements.subspan(from, size));
   }
 };
 

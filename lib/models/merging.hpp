@@ -29,6 +29,11 @@ class ShortPiece {
     order_[at] = kBias + merge.rank * uint32_t{kMostAtoms} + uint32_t(at);
     merged_[at] = merge.merged;
   }
+  /// Starts over with these, and pairs them.
+  void assign(const MergeTable& table, std::span<const TokenId> atoms) {
+    std::copy(atoms.begin(), atoms.end(), reset(atoms.size()));
+    pair_all(table);
+  }
   void pair_all(const MergeTable& table);
 
   /// Merges all the pieces. Each step of one waits for memory, so they take turns.

@@ -1,7 +1,5 @@
 #include "lib/pipeline/checkpoints.hpp"
 
-#include <filesystem>
-
 #include "formats/base/bytes.hpp"
 #include "formats/base/strings.hpp"
 #include "formats/base/utf8.hpp"
@@ -92,8 +90,7 @@ Json describe_inputs(std::span<const Input> inputs) {
   for (const Input& input : inputs) {
     Json file = Json::Object{{"path", input.name()}};
     if (input.status.is_regular) {
-      file.set("path",
-               utf8::repair(std::filesystem::absolute(input.path).lexically_normal().native()));
+      file.set("path", utf8::repair(absolute_path(input.path)));
       file.set("size", input.status.size);
       file.set("modified_ns", input.status.modified_ns);
       file.set("changed_ns", input.status.changed_ns);

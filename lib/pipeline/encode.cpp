@@ -1,7 +1,5 @@
 #include "lib/pipeline/encode.hpp"
 
-#include <filesystem>
-
 #include "formats/base/error.hpp"
 #include "lib/dataset/stored_dataset.hpp"
 #include "lib/pipeline/checkpoints.hpp"
@@ -14,17 +12,18 @@ namespace {
 /// The whole job's, without what it or its other shards have written among them.
 std::vector<Input> find_inputs(const EncodeOptions& options, const std::string& own_prefix) {
   std::vector<Input> inputs = list_inputs(options.input);
-  const auto canonical = [](const std::string& path) {
-    return std::filesystem::absolute(path).lexically_normal().native();
-  };
-  std::erase_if(inputs, [&](const Input& input) {
-    return options.share && input.in_folder &&
-           is_shard_file(canonical(options.prefix), canonical(input.path));
-  });
-  for (const std::string& prefix : {options.prefix, own_prefix}) {
+  const auto keep_apart = [&](const std::string& prefix) {
     const bool has_run = status_of(prefix + std::string(Manifest::kSuffix)).has_value();
     keep_outputs_apart(prefix, dataset_suffixes(prefix), has_run, inputs);
+  };
+  if (options.share) {
+    const std::string job_prefix = absolute_path(options.prefix);
+    std::erase_if(inputs, [&](const Input& input) {
+      return input.in_folder && is_shard_file(job_prefix, absolute_path(input.path));
+    });
+    keep_apart(options.prefix);
   }
+  keep_apart(own_prefix);
   return inputs;
 }
 

@@ -11,12 +11,7 @@ constexpr uint64_t kMostWarnings = 5;
 
 uint64_t count_line_feeds(const File& file, uint64_t size) {
   uint64_t count = 0;
-  Buffer<char> chunk;
-  for (uint64_t at = 0; at < size; at += chunk.size()) {
-    chunk.resize(std::min<uint64_t>(size - at, 256 << 10));
-    file.read_at(at, chunk);
-    count += count_lines(view(chunk));
-  }
+  read_in_chunks(file, 0, size, [&](std::string_view bytes) { count += count_lines(bytes); });
   return count;
 }
 

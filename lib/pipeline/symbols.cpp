@@ -55,8 +55,8 @@ void Symbols::Reader::read(DocumentBatch& batch) {
   unknowns_.clear();
   for (TextPart& part : batch.parts) part.text = python::strip(part.text);
   encoder_->encode(batch, tokens_);
-  float running_score = 0;
-  resolver_.resolve(tokens_.ids, tokens_.ends, running_score);
+
+  resolver_.resolve(tokens_.ids, tokens_.ends);
   for (size_t i = 0, begin = 0; i < batch.parts.size(); begin = tokens_.ends[i++]) {
     add_tokens(batch.parts[i].text, {tokens_.ids.data() + begin, tokens_.ends[i] - begin});
     ends.push_back(words.size());

@@ -62,7 +62,7 @@ TokenizerSource::TokenizerSource(const std::string& name, const std::string& pat
 std::string TokenizerSource::find_main_file() {
   std::string given = name_;
   if (const auto status = status_of(given)) {
-    name_ = fs::absolute(given).lexically_normal();
+    name_ = absolute_path(given);
     folder_ = status->is_folder ? given : fs::path(given).parent_path().native();
     if (!status->is_folder) return given;
     for (const std::string_view file : kMainFiles) {

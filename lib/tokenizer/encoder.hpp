@@ -59,6 +59,11 @@ class DraftResolver {
   /// Rewrites a batch from Encoder. `running_score` is the model's sum: on entry that before the
   /// first text, which is 0 unless it is continued, and on return that after the last.
   void resolve(Buffer<TokenId>& ids, std::vector<size_t>& ends, float& running_score);
+  /// For a batch whose first text is not continued.
+  void resolve(Buffer<TokenId>& ids, std::vector<size_t>& ends) {
+    float running_score = 0;
+    resolve(ids, ends, running_score);
+  }
 
  private:
   const RunningUnigram* unigram_;

@@ -91,8 +91,10 @@ void find_phrases(WordCounter& counter, uint64_t words, const PhraseSettings& se
   WordCounter::Tally& scored = by_score.add_tally();
   by_last.drain(Order::kByBytes, 1, [&](WordTable::Entry entry) {
     const std::string_view rest = entry.word.substr(entry.word.find(' ') + 1);
-    if (rest.empty()) word_count = entry.value;
-    if (rest.empty()) return;
+    if (rest.empty()) {
+      word_count = entry.value;
+      return;
+    }
     const double score =
         score_of(entry.value, load<uint64_t>(rest.data()), word_count, totals, settings);
     if (score > settings.threshold) scored.add(rest.substr(sizeof(uint64_t)), to_value(score));

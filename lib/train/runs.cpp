@@ -148,7 +148,7 @@ void SpilledRuns::spill(WordTable& table) {
   std::vector<std::unique_ptr<Run>> sources;
   sources.push_back(run_of(table, order_, 1));
   for (size_t level = 0; !sources.empty(); ++level) {
-    auto run = std::make_unique<FileRun>(budget_.folder, std::exchange(sources, {}), order_);
+    auto run = std::make_unique<FileRun>(folder_, std::exchange(sources, {}), order_);
     const std::lock_guard lock(mutex_);
     if (level == levels_.size()) levels_.emplace_back();
     levels_[level].push_back(std::move(run));

@@ -5,7 +5,7 @@
 #include <mutex>
 #include <vector>
 
-#include "lib/io/memory_budget.hpp"
+#include "lib/io/file.hpp"
 #include "lib/train/word_table.hpp"
 
 namespace tokmill {
@@ -32,8 +32,8 @@ void merge_runs(std::span<const std::unique_ptr<Run>> runs, WordTable::Order ord
 /// Sorted runs in temporary files. It merges them as they come, so that few are open at once.
 class SpilledRuns {
  public:
-  SpilledRuns(MemoryBudget budget, WordTable::Order order)
-      : budget_(std::move(budget)), order_(order) {}
+  SpilledRuns(std::string folder, WordTable::Order order)
+      : folder_(std::move(folder)), order_(order) {}
 
   /// Writes a table out, and clears it. Safe from several threads.
   void spill(WordTable& table);
@@ -42,7 +42,7 @@ class SpilledRuns {
   std::vector<std::unique_ptr<Run>> take();
 
  private:
-  MemoryBudget budget_;
+  std::string folder_;
   WordTable::Order order_;
   std::mutex mutex_;
   std::vector<std::vector<std::unique_ptr<Run>>> levels_;  // By how often they were merged.

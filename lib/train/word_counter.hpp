@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "lib/io/memory_budget.hpp"
 #include "lib/train/runs.hpp"
 
 namespace tokmill {
@@ -54,7 +55,7 @@ class WordCounter {
       : budget_(std::move(budget)),
         tally_memory_(budget_.bytes / tallies),
         run_order_(run_order),
-        runs_(budget_, run_order) {}
+        runs_(budget_.folder, run_order) {}
 
   void drain_tables(WordTable::Order order, uint64_t least, const VisitWord& visit);
 

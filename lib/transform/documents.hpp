@@ -12,7 +12,7 @@ namespace tokmill {
 struct TransformOptions {
   std::string source;
   std::string prefix;
-  MemoryBudget memory{uint64_t{256} << 20};
+  MemoryBudget memory;
 };
 
 /// A string if it is too large for a JSON number here.

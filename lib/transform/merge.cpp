@@ -95,12 +95,9 @@ void append_converted(const StoredDataset& source, const StoredDataset::Part& pa
   const size_t to_size = size_of(to.type);
   const uint64_t highest = highest_value(to.type);
   const File file(part.path);
-  Buffer<char> stored;
   Buffer<char> converted;
   Checksum sum;
-  while (sum.size < part.size) {
-    stored.resize(std::min<uint64_t>(part.size - sum.size, 128 << 10));
-    file.read_at(part.offset + sum.size, stored);
+  read_in_chunks(file, part.offset, part.size, [&](std::string_view stored) {
     converted.resize(stored.size() / from_size * to_size);
     for (size_t i = 0; i < stored.size() / from_size; ++i) {
       const uint64_t id =
@@ -113,8 +110,8 @@ void append_converted(const StoredDataset& source, const StoredDataset::Part& pa
             id + uint64_t(to.id_bias()));  // The next id overwrites the excess.
     }
     writer.append(view(converted));
-    sum.append(view(stored));
-  }
+    sum.append(stored);
+  });
   check_sum(part, sum);
 }
 
@@ -195,9 +192,7 @@ Manifest concatenate(const MergeOptions& options, Sources sources, std::string_v
     output.manifest().inputs = sources[0].manifest->inputs;
     output.manifest().shard = {};
   }
-  output.finish();
-  output.publisher().publish();
-  return output.manifest();
+  return output.publish();
 }
 
 }  // namespace

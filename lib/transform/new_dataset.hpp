@@ -21,6 +21,12 @@ class NewDataset {
 
   /// Completes the files and the manifest, which are then ready to publish.
   void finish();
+  /// Both steps.
+  const Manifest& publish() {
+    finish();
+    publisher_.publish();
+    return manifest_;
+  }
 
  private:
   Publisher publisher_;

@@ -128,9 +128,7 @@ PackResult pack(const PackOptions& options, const RunOptions& run) {
     output.layer(0).append(record);
   });
   rows.end_row();
-  output.finish();
-  output.publisher().publish();
-  result.manifest = output.manifest();
+  result.manifest = output.publish();
   return result;
 }
 

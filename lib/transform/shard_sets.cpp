@@ -25,9 +25,9 @@ std::set<std::string> shards_of(const std::string& prefix) {
   std::error_code none_there;
   for (const auto& entry : fs::directory_iterator(folder.empty() ? "." : folder, none_there)) {
     const std::string path = folder / entry.path().filename();
-    if (path.ends_with(Manifest::kSuffix) && job_prefix(prefix_of(path)) == prefix &&
-        prefix_of(path) != prefix)
-      shards.insert(prefix_of(path));
+    if (!path.ends_with(Manifest::kSuffix)) continue;
+    const std::string found = prefix_of(path);
+    if (found != prefix && job_prefix(found) == prefix) shards.insert(found);
   }
   return shards;
 }
@@ -66,10 +66,8 @@ std::vector<std::string> find_prefixes(std::span<const std::string> paths,
     const bool is_last = !prefixes.empty() && prefixes.back() == prefix;
     if (!is_last) spellings.clear();
     if (spellings.insert(path).second && is_last && path != prefix) continue;
-    const bool exists =
-        status_of(prefix + ".idx") || status_of(prefix + std::string(Manifest::kSuffix));
     const std::set<std::string> shards =
-        !exists || prefix == output ? shards_of(prefix) : std::set<std::string>();
+        !holds_dataset(prefix) || prefix == output ? shards_of(prefix) : std::set<std::string>();
     prefixes.insert(prefixes.end(), shards.begin(), shards.end());
     if (shards.empty()) prefixes.push_back(prefix);
   }

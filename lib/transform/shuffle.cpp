@@ -48,9 +48,7 @@ Manifest shuffle(const TransformOptions& options, uint64_t seed, const RunOption
     DocumentReader reader(source.layer(source.stems[i]), run);
     shuffle_layer(reader, seed, budget, output.layer(i));
   }
-  output.finish();
-  output.publisher().publish();
-  return output.manifest();
+  return output.publish();
 }
 
 }  // namespace tokmill
