@@ -1,6 +1,7 @@
 #pragma once
 
 #include <bit>
+#include <concepts>
 #include <cstdint>
 #include <cstring>
 #include <span>
@@ -53,5 +54,11 @@ uint64_t hash_bytes(std::string_view bytes, uint64_t seed = 0);
 /// A hash as manifests spell it.
 std::string spell_hash(uint64_t hash);
 inline std::string fingerprint_of(std::string_view bytes) { return spell_hash(hash_bytes(bytes)); }
+
+/// `condition ? a : b` for a condition that is a coin toss, on which a compiler might branch.
+template <std::integral T>
+T either(bool condition, T a, std::type_identity_t<T> b) {
+  return b ^ ((a ^ b) & (0 - T{condition}));
+}
 
 }  // namespace tokmill

@@ -1,47 +1,71 @@
 #include "lib/match/trie.hpp"
 
 #include <algorithm>
+#include <array>
+#include <numeric>
+#include <utility>
 
 namespace tokmill {
+namespace {
 
-Trie::Trie(std::vector<Entry> entries) : units_(256) {
+/// A key on its way down from the root.
+struct Key {
+  const char* rest;
+  const char* end;
+  uint32_t value;
+  uint32_t label;  // One more than its next byte, or 0 at its end.
+};
+
+void sort_by_label(std::span<Key> keys, std::vector<Key>& spare) {
+  if (keys.size() < 48) {
+    return std::sort(keys.begin(), keys.end(), [](auto& a, auto& b) { return a.label < b.label; });
+  }
+  std::array<uint32_t, 257> places{};
+  for (const Key& key : keys) ++places[key.label];
+  std::exclusive_scan(places.begin(), places.end(), places.begin(), uint32_t{0});
+  spare.assign(keys.begin(), keys.end());
+  for (const Key& key : spare) keys[places[key.label]++] = key;
+}
+
+}  // namespace
+
+Trie::Trie(std::span<const Entry> entries) : units_(256) {
   struct Task {
     uint32_t node;
-    size_t depth;
-    std::span<Entry> entries;  // The keys that pass through the node.
+    std::span<Key> keys;  // Those that pass through the node.
   };
-  std::erase_if(entries, [](const Entry& entry) { return entry.key.empty(); });
-  std::vector<Task> tasks{{0, 0, entries}};
+  std::vector<Key> all;
+  all.reserve(entries.size());
+  for (const auto& [key, value] : entries) {
+    if (!key.empty()) all.push_back({key.begin(), key.end(), value});
+  }
+  units_.reserve(256 + 4 * all.size());
+  std::vector<Task> tasks{{0, all}};
+  std::vector<Key> spare;
   std::vector<uint8_t> labels;
   size_t first_free = 1;
   while (!tasks.empty()) {
-    auto [node, depth, keys] = tasks.back();
+    auto [node, keys] = tasks.back();
     tasks.pop_back();
-    const auto label = [depth = depth](const Entry& entry) {
-      return depth < entry.key.size() ? int{uint8_t(entry.key[depth])} : -1;
-    };
-    std::sort(keys.begin(), keys.end(), [&](auto& a, auto& b) { return label(a) < label(b); });
-    for (; !keys.empty() && label(keys.front()) < 0; keys = keys.subspan(1)) {
+    for (Key& key : keys) key.label = key.rest < key.end ? uint8_t(*key.rest++) + 1 : 0;
+    if (keys.size() > 1) sort_by_label(keys, spare);
+    for (; !keys.empty() && keys.front().label == 0; keys = keys.subspan(1)) {
       uint32_t& value = units_[node].value;
       value = value == kNone ? keys.front().value : std::max(value, keys.front().value);
     }
     if (keys.empty()) continue;
 
     labels.clear();
-    for (const Entry& entry : keys) {
-      if (labels.empty() || labels.back() != label(entry)) labels.push_back(uint8_t(label(entry)));
+    for (size_t count = 0; !keys.empty(); keys = keys.subspan(std::exchange(count, 0))) {
+      while (count < keys.size() && keys[count].label == keys[0].label) ++count;
+      labels.push_back(uint8_t(keys[0].label - 1));
+      tasks.push_back({labels.back(), keys.first(count)});
     }
     const uint32_t base = find_base(labels, first_free);
     units_[node].base = base;
-    for (const uint8_t byte : labels) {
-      size_t count = 0;
-      while (count < keys.size() && label(keys[count]) == byte) ++count;
-      units_[base + byte].parent = node;
-      tasks.push_back({base + byte, depth + 1, keys.first(count)});
-      keys = keys.subspan(count);
-    }
+    for (Task& child : std::span(tasks).last(labels.size()))
+      units_[child.node += base].parent = node;
   }
-  units_.shrink_to_fit();
 }
 
 /// The first base at which every label finds a free unit. Holes that have fallen far behind are
@@ -56,7 +80,7 @@ uint32_t Trie::find_base(std::span<const uint8_t> labels, size_t& first_free) {
   while (!std::all_of(labels.begin(), labels.end(), [&](uint8_t b) { return is_free(base + b); })) {
     ++base;
   }
-  if (units_.size() < base + 256) units_.resize(base + 256);
+  if (units_.size() < base + 256) units_.resize(base + 512);
   return uint32_t(base);
 }
 

@@ -1,10 +1,11 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <string_view>
 #include <vector>
+
+#include "formats/base/bytes.hpp"
 
 namespace tokmill {
 
@@ -25,7 +26,7 @@ class Trie {
   };
 
   /// Empty keys are left out. Of equal keys, the highest value stays.
-  explicit Trie(std::vector<Entry> entries = {});
+  explicit Trie(std::span<const Entry> entries = {});
 
   /// Calls `visit(match)` for each key that starts `text`, shortest first.
   template <typename Visit>
@@ -52,9 +53,8 @@ class Trie {
   Match longest_prefix(std::string_view text) const {
     Match longest;
     for_each_node(text, [&](Match match) {
-      const uint32_t is_key = 0 - uint32_t{match.value != kNone};  // No branch: it is a coin toss.
-      longest.value ^= (longest.value ^ match.value) & is_key;
-      longest.size = std::max<size_t>(longest.size, match.size & is_key);
+      longest.value = either(match.value != kNone, match.value, longest.value);
+      longest.size = either(match.value != kNone, match.size, longest.size);
     });
     return longest;
   }
@@ -68,7 +68,7 @@ class Trie {
 
   uint32_t find_base(std::span<const uint8_t> labels, size_t& first_free);
 
-  std::vector<Unit> units_;  // Always 256 units past the highest base.
+  std::vector<Unit> units_;  // At least 256 units past the highest base.
 };
 
 }  // namespace tokmill

@@ -22,7 +22,7 @@ Trie tokens_after(std::string_view prefix, const Vocabulary& vocabulary) {
   vocabulary.for_each([&](std::string_view token, TokenId id) {
     if (token.starts_with(prefix)) entries.push_back({token.substr(prefix.size()), id});
   });
-  return Trie(std::move(entries));
+  return Trie(entries);
 }
 
 class WordPiece final : public Model {

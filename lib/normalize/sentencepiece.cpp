@@ -103,7 +103,7 @@ class SentencePieceStep final : public NormalizerStep {
       });
       if (!inert) utf8::for_each(symbol, [&](char32_t c, std::string_view) { in_symbols_.add(c); });
     }
-    symbols_ = Trie(std::move(symbols));
+    symbols_ = Trie(symbols);
     for (char c = '!'; c <= '~'; ++c) {
       plain_[uint8_t(c)] = map_.carry({char32_t(c), ' '}) && map_.longest({&c, 1}).size == 0;
     }
