@@ -27,16 +27,16 @@ tokmill_add_scanners(tokmill_pretokenize)
 
 tokmill_library(models
   SOURCES models/bpe.cpp models/byte_bpe.cpp models/character_bpe.cpp
-          models/character_seeds.cpp models/long_piece.cpp models/merge_table.cpp
-          models/merging.cpp models/model.cpp models/running_unigram.cpp models/short_piece.cpp
-          models/unigram.cpp models/words.cpp
+          models/character_seeds.cpp models/lattice.cpp models/long_piece.cpp
+          models/merge_table.cpp models/merging.cpp models/model.cpp models/running_unigram.cpp
+          models/short_piece.cpp models/unigram.cpp models/words.cpp
   USES tokmill_match)
 
 tokmill_library(tokenizer
-  SOURCES tokenizer/added_tokens.cpp tokenizer/decoder.cpp tokenizer/encoder.cpp
-          tokenizer/piece_cache.cpp tokenizer/piece_queue.cpp tokenizer/plain_encoder.cpp
-          tokenizer/seam_finder.cpp tokenizer/stages.cpp tokenizer/start_filter.cpp
-          tokenizer/tokenizer.cpp
+  SOURCES tokenizer/added_tokens.cpp tokenizer/ascii_words.cpp tokenizer/decoder.cpp
+          tokenizer/encoder.cpp tokenizer/piece_cache.cpp tokenizer/piece_queue.cpp
+          tokenizer/plain_encoder.cpp tokenizer/seam_finder.cpp tokenizer/stages.cpp
+          tokenizer/start_filter.cpp tokenizer/tokenizer.cpp tokenizer/word_encoder.cpp
   USES tokmill_normalize tokmill_pretokenize tokmill_models)
 
 tokmill_library(corpus

@@ -18,6 +18,10 @@ enum class Start : uint8_t {
 struct Seam {
   char32_t left;
   char32_t right;
+  /// What follows the right one, if anything, is known to be ASCII, and so no combining mark.
+  bool ascii_follows = false;
+
+  bool operator==(const Seam&) const = default;
 };
 
 /// Valid UTF-8, followed by kPadding readable bytes.

@@ -3,6 +3,7 @@
 #include "formats/base/strings.hpp"
 #include "formats/tokenizer/spelling.hpp"
 #include "lib/models/bpe.hpp"
+#include "lib/models/running_unigram.hpp"
 #include "lib/models/unigram.hpp"
 #include "lib/models/words.hpp"
 

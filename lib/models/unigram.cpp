@@ -1,109 +1,23 @@
 #include "lib/models/unigram.hpp"
 
-#include <bit>
-#include <cmath>
 #include <limits>
 
-#include "formats/base/error.hpp"
-#include "formats/base/utf8.hpp"
-#include "formats/tokenizer/spelling.hpp"
-
 namespace tokmill {
-
-Lattice::Lattice(const spec::Unigram& unigram, const Vocabulary& vocabulary)
-    : vocabulary_(vocabulary),
-      scores_(unigram.scores),
-      unknown_score_(unigram.unknown_score),
-      largest_step_(std::abs(unknown_score_)),
-      unknown_(unigram.unknown),
-      looks_up_unknown_(!unigram.running_float_score) {
-  std::vector<Trie::Entry> entries;
-  for (TokenId id = 0; id < scores_.size(); ++id) entries.push_back({vocabulary.token(id), id});
-  for (const TokenId id : unigram.never_matched) entries[id].key = {};
-  tokens_ = Trie(std::move(entries));
-  for (const double score : scores_) largest_step_ = std::max(largest_step_, std::abs(score));
-  for (unsigned byte = 0; byte < 256; ++byte) {
-    byte_ids_[byte] = unigram.byte_fallback ? vocabulary.find(byte_token(uint8_t(byte))) : kNoToken;
-  }
-}
-
-size_t Lattice::step_start(std::string_view text, size_t end, TokenId step) const {
-  return step == kUnknownCharacter ? utf8::previous(text, end)
-                                   : end - vocabulary_.token(step).size();
-}
-
-template <typename Score>
-void Lattice::find_best_path(std::string_view text, Score& score, Score rebase_beyond,
-                             ModelScratch& scratch) const {
-  // The last step of the best path to each byte. Its sum matters only for a token's length ahead,
-  // so the sums share a ring.
-  Buffer<TokenId>& steps = scratch.symbols;
-  steps.resize(text.size() + 1);
-  std::fill(steps.begin(), steps.end(), kNoToken);
-  const size_t reach = std::max<size_t>(vocabulary_.longest_token(), 4);
-  const size_t ring = std::bit_ceil(reach + 1) - 1;
-  scratch.scores.resize(ring + 1);
-  double* sums = scratch.scores.data();
-  sums[0] = score;
-  for (size_t at = 0; at < text.size();) {
-    auto here = Score(sums[at & ring]);
-    if (std::abs(here) > rebase_beyond) [[unlikely]] {
-      for (size_t i = at + 1; i <= std::min(at + reach, text.size()); ++i) {
-        if (steps[i] != kNoToken) sums[i & ring] = Score(sums[i & ring]) - here;
-      }
-      here = 0;
-    }
-    const uint32_t first_size = utf8::decode(&text[at]).size;
-    for_each_step(text.substr(at), first_size, [&](TokenId id, size_t size, double step_score) {
-      const Score sum = here + Score(step_score);
-      if (steps[at + size] != kNoToken && sum <= sums[(at + size) & ring]) return;
-      steps[at + size] = id;
-      sums[(at + size) & ring] = sum;
-    });
-    at += first_size;
-  }
-  score = Score(sums[text.size() & ring]);
-
-  // Gathers the path at the end of the array, behind the walk, then moves it to the front.
-  TokenId* path = steps.end();
-  for (size_t end = text.size(); end > 0; end = step_start(text, end, *path)) *--path = steps[end];
-  steps.set_end(std::copy(path, steps.end(), steps.begin()));
-}
-
-template void Lattice::find_best_path(std::string_view, float&, float, ModelScratch&) const;
-
-void Lattice::emit(std::string_view text, std::span<const TokenId> path, Tokens out) const {
-  uint32_t known_end = 0;
-  uint32_t at = 0;
-  for (const TokenId step : path) {
-    const uint32_t start = at;
-    at += step == kUnknownCharacter ? utf8::decode(&text[at]).size
-                                    : uint32_t(vocabulary_.token(step).size());
-    if (step == kUnknownCharacter || step == unknown_) continue;
-    if (known_end < start) emit_unknown(text, {known_end, start}, out);
-    out.add(step, {start, at});
-    known_end = at;
-  }
-  if (known_end < at) emit_unknown(text, {known_end, at}, out);
-}
-
-void Lattice::emit_unknown(std::string_view text, Span span, Tokens out) const {
-  const std::string_view bytes = slice(text, span);
-  if (unknown_ == kNoToken)
-    throw Error("{} needs an unknown token, and the model has none", quote(bytes));
-  const TokenId whole = looks_up_unknown_ ? vocabulary_.find(bytes) : kNoToken;
-  const auto has_token = [&](char byte) { return byte_ids_[uint8_t(byte)] != kNoToken; };
-  if (whole == kNoToken && std::all_of(bytes.begin(), bytes.end(), has_token)) {
-    for (const char byte : bytes) out.add(byte_ids_[uint8_t(byte)], span);
-  } else {
-    out.add(whole != kNoToken ? whole : unknown_, span);
-  }
-}
 
 void Unigram::encode(std::string_view piece, Tokens out, ModelScratch& scratch) const {
   double score = 0;
   lattice_.find_best_path(piece, score, std::numeric_limits<double>::infinity(), scratch);
   lattice_.emit(piece, scratch.symbols, out);
+}
+
+bool Unigram::encode_if_clear(std::string_view fragment, Buffer<TokenId>& ids,
+                              ModelScratch& scratch) const {
+  const double largest_sum = lattice_.largest_step() * UINT32_MAX;  // No piece has more steps.
+  if (!lattice_.find_clear_path(fragment, largest_sum * std::numeric_limits<double>::epsilon(),
+                                scratch))
+    return false;
+  lattice_.emit(fragment, scratch.symbols, {ids});
+  return true;
 }
 
 }  // namespace tokmill

@@ -84,6 +84,7 @@ void Charsmap::survey() {
         if (value >= replacements_.size() || utf8::is_continuation(replacements_[value])) damaged();
       }
       if (!visit.first) followers_.add(code);
+      has_ascii_follower_ |= !visit.first && code < 0x80;
       if (visit.first && !children[base(node)].empty()) openers_.add(code);
       if (!seen[base(node)]) visits.push_back({node, false, ""});
       seen[base(node)] = true;
@@ -92,10 +93,9 @@ void Charsmap::survey() {
 }
 
 std::optional<Seam> Charsmap::carry(Seam seam) const {
-  if (followers_.contains(seam.left) || followers_.contains(seam.right) ||
-      openers_.contains(seam.right)) {
+  if (followers_.contains(seam.left) || followers_.contains(seam.right)) return std::nullopt;
+  if (openers_.contains(seam.right) && (!seam.ascii_follows || has_ascii_follower_))
     return std::nullopt;
-  }
   const Rule left = longest(utf8::Encoded(seam.left).view());
   const Rule right = longest(utf8::Encoded(seam.right).view());
   if ((left.size > 0 && left.replacement.empty()) ||

@@ -44,6 +44,7 @@ class Charsmap {
   std::string replacements_;
   unicode::Set openers_;    // Characters that start a rule of several.
   unicode::Set followers_;  // Characters in such a rule after its first.
+  bool has_ascii_follower_ = false;
 };
 
 }  // namespace tokmill

@@ -38,6 +38,7 @@ std::vector<Seam> Normalizer::carry(Seam seam) const {
     for (const Seam before : seams) {
       if (!step->carry(before, next) || next.size() > kMostAlternatives) return {};
     }
+    for (Seam& after : next) after.ascii_follows = false;  // The step may have changed that.
     seams.swap(next);
   }
   return seams;

@@ -77,7 +77,7 @@ class UnicodeFormStep final : public NormalizerStep {
     if (form_.compose) {
       out.push_back(seam);
       return !unsettled_.contains(seam.left) && !unsettled_.contains(seam.right) &&
-             !unicode::changes_with_next(seam.right);
+             (seam.ascii_follows || !unicode::changes_with_next(seam.right));
     }
     std::u32string left;
     std::u32string right;

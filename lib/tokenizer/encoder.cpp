@@ -1,24 +1,56 @@
 #include "lib/tokenizer/encoder.hpp"
 
-#include "lib/models/unigram.hpp"
+#include "lib/models/running_unigram.hpp"
 
 namespace tokmill {
+namespace {
+
+/// Follows how far each word of a segment starts from the last safe cut.
+class Leads {
+ public:
+  /// Writes the lead of the word before each of `ends`, and of the one after the last. Cuts with a
+  /// long lead are dropped, which keeps time linear. Returns how many stay.
+  size_t measure(std::span<uint32_t> ends, const Cut* cuts, uint8_t* leads) {
+    int64_t last_safe = last_safe_;
+    size_t kept = 0;
+    leads[0] = next_;
+    for (const uint32_t end : ends) {
+      last_safe = either<int64_t>(*cuts++ == Cut::kSafe, end, last_safe);
+      if (end - last_safe > kLongest) [[unlikely]]
+        continue;
+      ends[kept++] = end;
+      leads[kept] = uint8_t(end - last_safe);
+    }
+    last_safe_ = last_safe;
+    next_ = leads[kept];
+    return kept;
+  }
+
+ private:
+  static constexpr int64_t kLongest = 128;
+
+  int64_t last_safe_ = -kLongest;  // The segment's start is no cut, so no lead may reach it.
+  uint8_t next_ = 0;
+};
+
+}  // namespace
 
 Encoder::Encoder(const Tokenizer& tokenizer, SpecialTokens special)
     : tokenizer_(tokenizer),
       stages_(tokenizer, special),
       seams_(tokenizer),
       queue_([this](Misses& misses) {
-        if (tokenizer_.word_scan() != nullptr) return encode_words(misses);
+        if (words_) return words_->encode(misses);
         tokenizer_.model().encode_all(misses.pieces, misses.ids, misses.ends, scratch_);
-      }) {}
+      }) {
+  if (tokenizer.word_scan() != nullptr) words_.emplace(tokenizer, special);
+}
 
 void Encoder::add(std::string_view text, Start start) {
   stages_.split_raw(
       {text}, start,
       [&](Text segment, Start at) {
-        tokenizer_.word_scan() != nullptr ? queue_words(segment.bytes, at)
-                                          : queue_pieces(segment, at);
+        words_ ? queue_words(segment.bytes, at) : queue_pieces(segment, at);
       },
       [&](const spec::AddedToken& token, Text) { queue_.add(token.id); });
   queue_.mark();
@@ -51,57 +83,24 @@ void Encoder::queue_pieces(Text segment, Start start) {
 void Encoder::queue_words(std::string_view segment, Start start) {
   const auto size = uint32_t(segment.size());
   uint32_t ends[kScanRoom];
+  Cut cuts[kScanRoom];
+  Leads leads;
   for (uint32_t scanned = 0, queued = 0; scanned < size;) {
     const size_t proposed = tokenizer_.word_scan()(segment.data(), size, scanned, ends);
     scanned = ends[proposed - 1];
     size_t count = 0;
     for (const uint32_t end : std::span(ends, proposed - (scanned == size))) {
+      const Cut cut = cuts[count] = seams_.cut_at(segment, end);
       ends[count] = end;
-      count += seams_.allows(segment, end);
+      count += cut != Cut::kUnsafe;
     }
+    if (tokenizer_.unigram() != nullptr)
+      count = leads.measure({ends, count}, cuts, queue_.next_leads());
     if (scanned == size) ends[count++] = size;
     if (count == 0) continue;
     queue_.add(segment.data(), queued, {ends, count}, queued == 0 ? start : Start::kContinued);
     queued = ends[count - 1];
   }
-}
-
-void Encoder::encode_words(Misses& words) {
-  const uint64_t matches_before = stages_.special_matches();
-  piece_text_.recycle();
-  piece_ends_.clear();
-  id_ends_.clear();
-  id_ends_.push_back(0);
-  const auto encode_gathered = [&] {
-    pieces_.clear();
-    for (size_t i = 0, begin = 0; i < piece_ends_.size(); begin = piece_ends_[i++]) {
-      pieces_.push_back(view(piece_text_).substr(begin, piece_ends_[i] - begin));
-    }
-    tokenizer_.model().encode_all(pieces_, words.ids, id_ends_, scratch_);
-    piece_text_.clear();
-    piece_ends_.clear();
-  };
-  const auto on_pieces = [&](const Pieces& pieces) {
-    for (const Span span : pieces.spans) {
-      piece_text_.append(slice(pieces.text.bytes, span));
-      piece_ends_.push_back(piece_text_.size());
-    }
-  };
-  const auto on_token = [&](const spec::AddedToken& token, Text) {
-    encode_gathered();
-    words.ids.push_back(token.id);
-    id_ends_.push_back(words.ids.size());
-  };
-  const size_t steps = tokenizer_.pre_tokenizer().step_count();
-  for (size_t i = 0; i < words.pieces.size(); ++i) {
-    stages_.prepare({words.pieces[i]}, words.starts[i], steps, on_pieces, on_token);
-    words.ends.push_back(id_ends_.size() - 1 +
-                         piece_ends_.size());  // For now, in pieces and tokens.
-  }
-  encode_gathered();
-  for (size_t& end : words.ends) end = id_ends_[end];
-  words.cacheable =
-      stages_.special_matches() == matches_before;  // A cached match would go uncounted.
 }
 
 void DraftResolver::resolve(Buffer<TokenId>& ids, std::vector<size_t>& ends, float& running_score) {

@@ -5,6 +5,7 @@
 #include "lib/tokenizer/piece_queue.hpp"
 #include "lib/tokenizer/seam_finder.hpp"
 #include "lib/tokenizer/stages.hpp"
+#include "lib/tokenizer/word_encoder.hpp"
 
 namespace tokmill {
 
@@ -30,24 +31,20 @@ class Encoder {
   /// Completes the batch. Its ids are final after DraftResolver has seen them.
   void finish() { queue_.flush(); }
 
-  uint64_t special_matches() const { return stages_.special_matches(); }
+  uint64_t special_matches() const {
+    return stages_.special_matches() + (words_ ? words_->special_matches() : 0);
+  }
 
  private:
   void queue_pieces(Text segment, Start start);
   void queue_words(std::string_view segment, Start start);
-  void encode_words(Misses& words);
 
   const Tokenizer& tokenizer_;
   Stages stages_;
   SeamFinder seams_;
   ModelScratch scratch_;
+  std::optional<WordEncoder> words_;  // If it is words that are cached.
   PieceQueue queue_;
-
-  // The pieces of words that missed, gathered for the model.
-  Buffer<char> piece_text_;
-  std::vector<size_t> piece_ends_;
-  std::vector<std::string_view> pieces_;
-  Buffer<size_t> id_ends_;
 };
 
 /// Settles the words that a RunningUnigram has deferred. Without one it does nothing.

@@ -97,6 +97,7 @@ void PieceQueue::fill_gaps() {
   missed_.clear();
   misses_.pieces.clear();
   misses_.starts.clear();
+  misses_.leads.clear();
   for (Gap& gap : gaps_) {
     if (texts_[gap.index] == nullptr) {
       gap.ids = {&sizes_[gap.index], 1};
@@ -107,11 +108,12 @@ void PieceQueue::fill_gaps() {
       missed_.push_back(&gap);
       misses_.pieces.push_back(piece(gap.index));
       misses_.starts.push_back(start_of(ShortCache::tag_of(keys_[gap.index])));
+      misses_.leads.push_back(leads_[gap.index]);
     }
   }
   misses_.ids.clear();
   misses_.ends.clear();
-  misses_.cacheable = true;
+  misses_.not_to_keep.clear();
   if (!missed_.empty()) encode_(misses_);
   for (size_t i = 0, begin = 0; i < missed_.size(); begin = misses_.ends[i++]) {
     missed_[i]->ids = {misses_.ids.data() + begin, misses_.ends[i] - begin};
@@ -134,8 +136,9 @@ void PieceQueue::splice_gaps() {
 }
 
 void PieceQueue::remember_misses() {
-  if (!misses_.cacheable) return;
+  for (const size_t i : misses_.not_to_keep) missed_[i] = nullptr;
   for (const Gap* gap : missed_) {
+    if (gap == nullptr) continue;
     if (sizes_[gap->index] <= ShortCache::kLongestPiece &&
         gap->ids.size() <= ShortCache::kMostIds) {
       short_cache_.insert(*buckets_[gap->index], keys_[gap->index], gap->ids);

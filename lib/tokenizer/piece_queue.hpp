@@ -14,9 +14,11 @@ namespace tokmill {
 struct Misses {
   std::vector<std::string_view> pieces;
   std::vector<Start> starts;
+  std::vector<uint8_t> leads;  ///< As they were queued.
+
   Buffer<TokenId> ids;
-  Buffer<size_t> ends;  ///< In `ids`, for each piece.
-  bool cacheable = true;
+  Buffer<size_t> ends;              ///< In `ids`, for each piece.
+  std::vector<size_t> not_to_keep;  ///< The pieces whose ids must not be cached.
 };
 
 /// The hot path from pieces to ids. Pieces wait in a batch, across documents: one tight loop makes
@@ -34,6 +36,8 @@ class PieceQueue {
   /// must live until the next flush. `start` is what a miss will say of the first piece.
   void add(const char* text, uint32_t from, std::span<const uint32_t> ends,
            Start start = Start::kContinued);
+  /// Where to say, for each piece that is queued next, how many bytes before it bear on its ids.
+  uint8_t* next_leads() { return leads_ + size_; }
   /// Queues an id as it is.
   void add(TokenId id);
   /// Has the number of ids up to here appended to `marks`.
@@ -73,6 +77,7 @@ class PieceQueue {
   ShortCache::Bucket* buckets_[kCapacity]{};
   const char* texts_[kCapacity]{};  // Null for an id, which `sizes_` then holds.
   uint32_t sizes_[kCapacity]{};
+  uint8_t leads_[kCapacity]{};
   uint32_t hits_before_[kCapacity + 1]{};  // How many ids the hits before each piece gave.
 };
 

@@ -1,7 +1,7 @@
 #include "lib/tokenizer/plain_encoder.hpp"
 
 #include "formats/base/utf8.hpp"
-#include "lib/models/unigram.hpp"
+#include "lib/models/running_unigram.hpp"
 
 namespace tokmill {
 namespace {

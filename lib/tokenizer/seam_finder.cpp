@@ -4,14 +4,18 @@
 
 namespace tokmill {
 
-bool SeamFinder::decide(std::string_view text, size_t at) {
-  const Seam seam{utf8::last(text.substr(0, at)), utf8::first(text.substr(at))};
-  Memo& memo = memos_[((seam.left * 0x9E3779B1U + seam.right) * 0x85EBCA6BU >> 16) % memos_.size()];
-  if (memo.verdict == kUnknown || memo.seam.left != seam.left || memo.seam.right != seam.right) {
-    memo = {seam, tokenizer_.can_cut(seam) ? kYes : kNo};
+Cut SeamFinder::decide(std::string_view text, size_t at) {
+  // Only after ASCII is it worth telling the two cases apart.
+  const bool ascii_follows = uint8_t(text[at] | text.data()[at + 1]) < 0x80;
+  const Seam seam{utf8::last(text.substr(0, at)), utf8::first(text.substr(at)), ascii_follows};
+  Memo& memo =
+      memos_[((seam.left * 0x9E3779B1U + 2 * seam.right + ascii_follows) * 0x85EBCA6BU >> 16) %
+             memos_.size()];
+  if (memo.cut == kUndecided || memo.seam != seam) {
+    memo = {seam, tokenizer_.cut_at(seam)};
   }
-  if ((seam.left | seam.right) < 0x80) by_bytes_[seam.left * 256 + seam.right] = memo.verdict;
-  return memo.verdict == kYes;
+  if (seam.left < 0x80 && ascii_follows) by_bytes_[seam.left * 256 + seam.right] = memo.cut;
+  return memo.cut;
 }
 
 std::optional<size_t> SeamFinder::find(std::string_view text, size_t from, size_t to) {
@@ -22,11 +26,11 @@ std::optional<size_t> SeamFinder::find(std::string_view text, size_t from, size_
   // Seams come every few bytes or hardly at all, so a stretch without any is only sampled.
   constexpr size_t kTried = 512;
   constexpr size_t kSkipped = 16384 - kTried;
-  for (size_t at = std::max<size_t>(from, 1), tried = 1; at < std::min(to, text.size());
+  for (size_t at = std::max<size_t>(from, 1), tried = 1; at < to && at + 1 < text.size();
        at += tried++ % kTried == 0 ? kSkipped : 1) {
     const bool ascii = ((text[at - 1] | text[at]) & 0x80) == 0;
     if (!ascii && !(is_whole_char(at, 0) && is_whole_char(utf8::previous(text, at), at))) continue;
-    if (!allows(text, at)) continue;
+    if (cut_at(text, at) != Cut::kSafe) continue;
     const auto rounds = tokenizer_.added_before();
     if (std::all_of(rounds.begin(), rounds.end(),
                     [&](auto& added) { return added.can_cut(text, at); })) {

@@ -14,29 +14,31 @@ class SeamFinder {
  public:
   explicit SeamFinder(const Tokenizer& tokenizer) : tokenizer_(tokenizer) {}
 
-  /// Whether valid text without added tokens may be cut before the character at `at`, its second
-  /// or a later one.
-  bool allows(std::string_view text, size_t at) {
-    const Verdict verdict = by_bytes_[uint8_t(text[at - 1]) * 256U + uint8_t(text[at])];
-    return verdict != kUnknown ? verdict == kYes : decide(text, at);
+  /// Of valid text without added tokens, before the character at `at`, its second or a later one.
+  /// It reads one byte past that character.
+  Cut cut_at(std::string_view text, size_t at) {
+    const auto* bytes = reinterpret_cast<const uint8_t*>(&text[at]);
+    const Cut cut = by_bytes_[(bytes[-1] | (bytes[1] & 0x80U)) * 256U + bytes[0]];
+    return cut != kUndecided ? cut : decide(text, at);
   }
 
-  /// An early place in [from, to) where `text` may be cut. The text may be any bytes, and must
-  /// reach context() bytes beyond that range each way, or to its real end.
+  /// An early place in [from, to) where `text` may safely be cut. The text may be any bytes, and
+  /// must reach context() bytes beyond that range each way, or to its real end.
   std::optional<size_t> find(std::string_view text, size_t from, size_t to);
   size_t context() const;
 
  private:
-  enum Verdict : uint8_t { kUnknown, kNo, kYes };
+  static constexpr Cut kUndecided{};
+
   struct Memo {
     Seam seam{};
-    Verdict verdict = kUnknown;
+    Cut cut = kUndecided;
   };
 
-  bool decide(std::string_view text, size_t at);
+  Cut decide(std::string_view text, size_t at);
 
   const Tokenizer& tokenizer_;
-  std::vector<Verdict> by_bytes_ = std::vector<Verdict>(size_t{256} * 256);  // Filled for ASCII.
+  std::vector<Cut> by_bytes_ = std::vector<Cut>(size_t{256} * 256);  // Filled amid ASCII.
   std::vector<Memo> memos_ = std::vector<Memo>(size_t{1} << 14);
 };
 

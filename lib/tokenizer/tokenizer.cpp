@@ -1,5 +1,6 @@
 #include "lib/tokenizer/tokenizer.hpp"
 
+#include "lib/models/running_unigram.hpp"
 #include "lib/models/unigram.hpp"
 
 namespace tokmill {
@@ -32,6 +33,7 @@ Tokenizer::Tokenizer(TokenizerSpec spec, const Kernel& kernel)
       pre_tokenizer_({spec.pre_tokenizers.data(), spec.pre_tokenizers.size() - raw_bytes_}, kernel),
       model_(make_model(spec.model, vocabulary_, raw_bytes_)),
       running_unigram_(dynamic_cast<const RunningUnigram*>(model_.get())),
+      unigram_(dynamic_cast<const Unigram*>(model_.get())),
       decoder_(std::move(spec.decoders)) {
   add_tokens(std::move(spec.added_tokens));
   vocabulary_size_ = std::max(vocabulary_.id_end(), added_.id_end());
@@ -39,7 +41,8 @@ Tokenizer::Tokenizer(TokenizerSpec spec, const Kernel& kernel)
     for (const TokenId id : *ids) vocabulary_size_ = std::max(vocabulary_size_, id + 1);
   }
   const bool has_pieces = pre_tokenizer_.last_scan() != nullptr;
-  const bool has_words = can_cut({'e', ' '}) && !std::holds_alternative<spec::Bytes>(spec.model);
+  const bool has_words =
+      cut_at({'e', ' '}) == Cut::kSafe && !std::holds_alternative<spec::Bytes>(spec.model);
   if (!has_pieces && has_words) word_scan_ = kernel.scanner(KnownPattern::kGpt2);
 }
 
@@ -88,15 +91,28 @@ void Tokenizer::decode(std::span<const TokenId> ids, std::string& out) const {
   decoder_.decode(tokens, out);
 }
 
-bool Tokenizer::can_cut(Seam seam) const {
-  const std::vector<Seam> seams = normalizer_.carry(seam);
-  return !seams.empty() && std::all_of(seams.begin(), seams.end(), [&](Seam normalized) {
+std::vector<SplitSeam> Tokenizer::carry(Seam seam) const {
+  std::vector<SplitSeam> seams;
+  for (const Seam normalized : normalizer_.carry(seam)) {
     for (const AddedTokens& added : added_after_) {
-      if (!added.can_cut(normalized, pre_tokenizer_.step_count() > 0)) return false;
+      if (!added.can_cut(normalized, pre_tokenizer_.step_count() > 0)) return {};
     }
     const std::optional<SplitSeam> split = pre_tokenizer_.carry(normalized);
-    return split && (split->state != SplitSeam::kOpen || model_->can_cut(split->seam));
-  });
+    if (!split) return {};
+    seams.push_back(*split);
+  }
+  return seams;
+}
+
+Cut Tokenizer::cut_at(Seam seam) const {
+  const std::vector<SplitSeam> seams = carry(seam);
+  Cut cut = seams.empty() ? Cut::kUnsafe : Cut::kSafe;
+  for (const SplitSeam split : seams) {
+    if (split.state != SplitSeam::kOpen || model_->can_cut(split.seam)) continue;
+    if (unigram_ == nullptr || !unigram_->can_cut_if_clear(split.seam)) return Cut::kUnsafe;
+    cut = Cut::kIfClear;
+  }
+  return cut;
 }
 
 }  // namespace tokmill

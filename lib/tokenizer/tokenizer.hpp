@@ -15,6 +15,14 @@
 namespace tokmill {
 
 class RunningUnigram;
+class Unigram;
+
+/// What cutting a text at a seam does to its ids. The second part is encoded as Start::kContinued.
+enum class Cut : uint8_t {
+  kUnsafe = 1,
+  kIfClear,  ///< Nothing, if Unigram::encode_if_clear() takes what follows.
+  kSafe,     ///< Nothing, in any text that has no added token near the seam.
+};
 
 /// The stages of a tokenizer. Immutable, and shared by all workers, each through its own Encoder.
 class Tokenizer {
@@ -44,10 +52,10 @@ class Tokenizer {
   /// Whether a regex needs a backtracking engine, so that time may not be linear.
   bool backtracks() const { return normalizer_.backtracks() || pre_tokenizer_.backtracks(); }
 
-  /// Whether every text that has this seam, and no added token near it, gives the same ids in two
-  /// parts as whole. The second part is encoded as Start::kContinued.
-  bool can_cut(Seam seam) const;
-  /// Whether offsets survive such a cut too.
+  /// What the stages before the model may make of a seam. Empty if they allow no cut there.
+  std::vector<SplitSeam> carry(Seam seam) const;
+  Cut cut_at(Seam seam) const;
+  /// Whether offsets survive a safe cut too.
   bool can_cut_with_offsets() const { return !offsets_can_lag_ && running_unigram_ == nullptr; }
 
   // The stages, in order. Added tokens are matched in up to two rounds, which fall before or after
@@ -59,6 +67,8 @@ class Tokenizer {
   const Model& model() const { return *model_; }
   /// The model, if a word's ids depend on the text before it. Otherwise null.
   const RunningUnigram* running_unigram() const { return running_unigram_; }
+  /// The model, if it is Hugging Face's Unigram. Otherwise null.
+  const Unigram* unigram() const { return unigram_; }
   /// The scanner that proposes where to cut text into cacheable words. Null if the cache is better
   /// spent on the pre-tokenizer's pieces.
   Scan word_scan() const { return word_scan_; }
@@ -84,6 +94,7 @@ class Tokenizer {
   PreTokenizer pre_tokenizer_;
   std::unique_ptr<Model> model_;
   const RunningUnigram* running_unigram_;
+  const Unigram* unigram_;
   Scan word_scan_ = nullptr;
   Decoder decoder_;
 };

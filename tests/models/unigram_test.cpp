@@ -1,4 +1,4 @@
-#include "lib/models/unigram.hpp"
+#include "lib/models/running_unigram.hpp"
 
 #include "tests/support/catch.hpp"
 #include "tests/support/random.hpp"

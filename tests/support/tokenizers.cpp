@@ -137,7 +137,7 @@ std::string random_text(Random& random, size_t most_fragments) {
   static const auto kFragments = [] {
     std::vector<std::string_view> all(std::begin(kAwkwardFragments), std::end(kAwkwardFragments));
     all.insert(all.end(), std::begin(kAddedTokens), std::end(kAddedTokens));
-    all.insert(all.end(), {"<s", "mask>", " ", " ", " ", "a ", " b"});
+    all.insert(all.end(), {"<s", "mask>", " ", " ", " ", "a ", " b", "Word", "eee", "(a", "1.2"});
     return all;
   }();
   return random.mix(kFragments, most_fragments);

@@ -29,6 +29,8 @@ class FastPath {
     out.insert(out.end(), ids.begin(), ids.end());
   }
 
+  uint64_t special_matches() const { return encoder_.special_matches(); }
+
  private:
   Encoder encoder_;
   DraftResolver resolver_;
@@ -69,10 +71,56 @@ TEST_CASE("cached and cut texts give the plain encoder's ids, whatever the stage
         at = end;
       }
       REQUIRE(in_parts == expected);
+      REQUIRE(fast.special_matches() == 2 * plain.special_matches());
     }
   }
   CHECK(cuts > 100000);
   CHECK(cached_by_word > 50);
+}
+
+TEST_CASE("Unigram fragments give the ids of the whole piece, though rounding settles ties",
+          "[tokenizer]") {
+  constexpr std::string_view kTokens[] = {"<unk>", "\u2581", "\u2581x", "x", "xx", "0",  "00",
+                                          "000",   "-",      "--",      "<", ">",  "unk"};
+  constexpr std::string_view kFragments[] = {"x", "0", "0", "00", "-", "--", "?", "<unk>", "<s>"};
+  test::Random random(9);
+  size_t ties_that_the_lead_settles = 0;
+  for (int round = 0; round < 30; ++round) {
+    TokenizerSpec spec;
+    spec::Unigram unigram{.unknown = 0, .unknown_score = -40};
+    for (const std::string_view token : kTokens) {
+      spec.vocabulary.add(token, unigram.scores.size());
+      unigram.scores.push_back(-7 - double(random.below(1000)) / 333);
+    }
+    spec.model = unigram;
+    spec.normalizers = {spec::CharMap::kLowercase};
+    spec.pre_tokenizers = {
+        spec::MarkSpaces{"\u2581", spec::Prefix(round % 3)},
+        spec::Split{spec::Pattern{.text = "\u2581"}, spec::Delimiters::kMergedWithNext}};
+    spec.added_tokens = {
+        {.content = "<s>", .id = 20, .special = true, .normalized = round % 2 == 0}};
+    const Tokenizer tokenizer(std::move(spec), chosen_kernel());
+    REQUIRE(tokenizer.cut_at({'x', '0'}) == Cut::kIfClear);
+    PlainEncoder plain(tokenizer, SpecialTokens::kMatch);
+    FastPath fast(tokenizer, SpecialTokens::kMatch);
+    const auto plain_ids = [&](std::string_view text) {
+      Buffer<TokenId> ids;
+      plain.encode(view(Buffer<char>(text)), Start::kContinued, ids);
+      return Ids(ids.begin(), ids.end());
+    };
+    for (int i = 0; i < 40; ++i) {
+      std::string text;
+      while (text.size() < 2000) text += " " + random.mix(kFragments, random.one_in(20) ? 300 : 6);
+      Ids ids;
+      fast.encode(text, Start::kContinued, ids);
+      REQUIRE(ids == plain_ids(text));
+    }
+    REQUIRE(fast.special_matches() == plain.special_matches());
+    const Ids alone = plain_ids("00000");
+    const Ids led = plain_ids(" x--x00000");
+    ties_that_the_lead_settles += !std::equal(alone.rbegin(), alone.rend(), led.rbegin());
+  }
+  CHECK(ties_that_the_lead_settles > 0);
 }
 
 TEST_CASE("the caches stay right as they grow, fill and replace", "[tokenizer]") {
