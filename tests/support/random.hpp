@@ -47,7 +47,8 @@ constexpr std::string_view kAwkwardFragments[] = {
     "1", "23", "\u0663", "\u2460", "\U0001D7D8",
     ".", ",", "/", "<", ">", "!?", "_", "\u00BF", "\u3002", "\u2581", "\U0001F600",
     "\u0301", "\u0334", "\u093F", "\uFE0F", "\x01", "\x7F", "\u200D", "\U000E0001",
-    "\u4E2D", "\u6587", "\u3042", "\u30FB", "\u3099", "\u3040", "\u9FA6", "\uAC00", "\u1161", "\uFB01"};
+    "\u4E2D", "\u6587", "\u3042", "\u30FB", "\u3099", "\u3040", "\u9FA6", "\uAC00", "\u1161", "\uFB01",
+    "\u4DFF", "\u4E00", "\u8FFF", "\uB000", "\uCFFF"};
 // clang-format on
 
 }  // namespace tokmill::test

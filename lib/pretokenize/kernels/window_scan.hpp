@@ -8,7 +8,7 @@
 ///     struct Block {                    // 64 bytes
 ///       explicit Block(const char*);
 ///       Mask equal(char) const;
-///       Mask between(char, char) const; // Inclusive, within ASCII.
+///       Mask between(char, char) const; // Inclusive, on one side of 0x80.
 ///       Mask letters() const;           // ASCII letters.
 ///       Mask non_ascii() const;
 ///       static void write_offsets(Mask, uint32_t base, uint32_t* out);
@@ -55,11 +55,23 @@ TOKMILL_INLINE Window classify_ascii(const Block& block, const char* text, const
   return w;
 }
 
+/// All the bytes of the characters of three whose first is in `leads`.
+TOKMILL_INLINE Mask three_bytes_from(Mask leads) { return leads | leads << 1 | leads << 2; }
+
 /// Sets each non-ASCII character's class on all its bytes.
-TOKMILL_INLINE void paint(Window& w, Mask non_ascii, const CharClass* classes) {
+template <typename Block>
+TOKMILL_INLINE void paint(Window& w, const Block& block, Mask non_ascii, const CharClass* classes) {
+  // U+4E00 to U+8FFF are all Han, and U+B000 to U+CFFF all Hangul, so they need no decoding.
+  const Mask han =
+      (block.between('\xE5', '\xE8') | (block.equal('\xE4') & block.between('\xB8', '\xBF') >> 1)) &
+      non_ascii;
+  const Mask letters = han | (block.between('\xEB', '\xEC') & non_ascii);
   Mask by_class[kCharClasses] = {};
-  w.non_ascii = w.trailing = non_ascii;
-  for (Mask rest = non_ascii; rest != 0;) {
+  by_class[kCaseless] = three_bytes_from(letters);
+  w.han_or_kana = three_bytes_from(han);
+  w.non_ascii = non_ascii;
+  w.trailing = non_ascii ^ letters;
+  for (Mask rest = non_ascii & ~by_class[kCaseless]; rest != 0;) {
     const Mask first = lowest(rest);
     const auto [code, size] = utf8::decode(w.text + __builtin_ctzll(rest));
     const Mask bytes = (first << size) - first;
@@ -106,7 +118,7 @@ struct WindowScan {
       if (const Mask non_ascii = block.non_ascii() & in_text; non_ascii == 0) [[likely]] {
         found = certain_ends<Pattern>(window);
       } else {
-        paint(window, non_ascii, classes);
+        paint(window, block, non_ascii, classes);
         found = certain_ends<Pattern>(window);
       }
       if (found == 0) [[unlikely]] {
