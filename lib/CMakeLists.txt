@@ -2,7 +2,7 @@ include(pretokenize/kernels/kernels.cmake)
 
 tokmill_library(io
   SOURCES io/checksum.cpp io/codecs.cpp io/cpus.cpp io/file.cpp io/file_system.cpp io/http.cpp
-          io/hub.cpp io/publisher.cpp io/stream.cpp io/transcoding.cpp
+          io/hub.cpp io/publisher.cpp io/shared_writer.cpp io/stream.cpp io/transcoding.cpp
   USES tokmill_base PkgConfig::codecs BZip2::BZip2 ${CMAKE_DL_LIBS})
 
 tokmill_library(unicode

@@ -22,7 +22,8 @@ endif()
 
 add_executable(tokmill_tests EXCLUDE_FROM_ALL
   corpus/json_record_test.cpp crash/crash_test.cpp
-  dataset/writer_test.cpp match/match_test.cpp models/bpe_test.cpp models/unigram_test.cpp
+  dataset/writer_test.cpp io/shared_writer_test.cpp match/match_test.cpp
+  models/bpe_test.cpp models/unigram_test.cpp
   pipeline/encode_test.cpp pretokenize/patterns_test.cpp tokenizer/encoder_test.cpp
   train/bpe_trainer_test.cpp train/word_table_test.cpp transform/best_fit_test.cpp
   support/tokenizers.cpp)
@@ -39,6 +40,6 @@ else()
   target_link_libraries(tokmill_tests PRIVATE Catch2::Catch2WithMain)
 endif()
 
-foreach(part corpus crash dataset match models pipeline pretokenize tokenizer train transform)
+foreach(part corpus crash dataset io match models pipeline pretokenize tokenizer train transform)
   add_test(NAME ${part} COMMAND tokmill_tests "[${part}]")
 endforeach()

@@ -6,7 +6,7 @@
 #include <cerrno>
 #include <cstdio>
 
-#include "lib/io/file.hpp"
+#include "lib/io/shared_writer.hpp"
 
 namespace tokmill {
 namespace {
@@ -17,13 +17,11 @@ class RealFile final : public OutputFile {
 
   void write_at(uint64_t offset, std::string_view bytes) override {
     file_.write_at(offset, bytes);
-    // Starting the disk on earlier stretches now leaves sync() little to wait for.
-    constexpr uint64_t kStretch = uint64_t{32} << 20;
-    const uint64_t stretch = (offset + bytes.size()) / kStretch;
-    if (stretch > offset / kStretch && stretch >= 2) {
-      sync_file_range(file_.descriptor(), off_t((stretch - 2) * kStretch), kStretch,
-                      SYNC_FILE_RANGE_WRITE);
-    }
+    write_back_before(offset, bytes.size());
+  }
+  void write_among_others(uint64_t offset, std::string_view bytes) override {
+    shared_.write_at(offset, bytes);
+    write_back_before(offset, bytes.size());
   }
   void read_at(uint64_t offset, std::span<char> to) override { file_.read_at(offset, to); }
   void copy_at(uint64_t offset, const File& source, uint64_t from, uint64_t size) override {
@@ -37,6 +35,7 @@ class RealFile final : public OutputFile {
     OutputFile::copy_at(uint64_t(out), source, uint64_t(in), size);
   }
   void truncate(uint64_t size) override {
+    shared_.unmap();
     if (ftruncate(file_.descriptor(), off_t(size)) != 0) throw_errno(file_.name(), "resize");
   }
   void sync() override {
@@ -44,7 +43,18 @@ class RealFile final : public OutputFile {
   }
 
  private:
+  /// Starting the disk on earlier stretches now leaves sync() little to wait for.
+  void write_back_before(uint64_t offset, size_t size) const {
+    constexpr uint64_t kStretch = uint64_t{32} << 20;
+    const uint64_t stretch = (offset + size) / kStretch;
+    if (stretch > offset / kStretch && stretch >= 2) {
+      sync_file_range(file_.descriptor(), off_t((stretch - 2) * kStretch), kStretch,
+                      SYNC_FILE_RANGE_WRITE);
+    }
+  }
+
   File file_;
+  SharedWriter shared_{file_};
 };
 
 class RealFileSystem final : public FileSystem {

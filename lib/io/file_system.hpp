@@ -16,6 +16,11 @@ class OutputFile {
   virtual ~OutputFile() = default;
 
   virtual void write_at(uint64_t offset, std::string_view bytes) = 0;
+  /// The same, but faster when many threads write at once. It may lengthen the file by more than it
+  /// writes, so truncate() must follow in the end.
+  virtual void write_among_others(uint64_t offset, std::string_view bytes) {
+    write_at(offset, bytes);
+  }
   virtual void read_at(uint64_t offset, std::span<char> to) = 0;
   /// Writes `size` bytes of another file, which start at `from` there.
   virtual void copy_at(uint64_t offset, const File& source, uint64_t from, uint64_t size);
