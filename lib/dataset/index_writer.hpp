@@ -31,6 +31,9 @@ class IndexWriter {
     ++layout_.documents;
   }
 
+  /// Adds documents of one sequence each, which lie between these ends, in bytes. None is open.
+  void add_documents(std::span<const uint64_t> ends);
+
   void discard_open_document() { lengths_.shrink_to(layout_.sequences); }
 
   /// As in DatasetWriter.
@@ -38,7 +41,7 @@ class IndexWriter {
   void restore(const Json& state);
 
   /// Later calls only give the same checksum.
-  Checksum finish();
+  Checksum finish(unsigned threads = 1);
 
   /// With the counts of the documents that have ended.
   const IndexLayout& layout() const { return layout_; }
@@ -50,7 +53,11 @@ class IndexWriter {
     uint64_t sequences;
   };
 
+  class Arrays;
+
   uint64_t add_whole_sequences(uint64_t length);
+  void append_offsets(Arrays& arrays, std::span<const uint64_t> ids_before) const;
+  void append_documents(Arrays& arrays);
 
   IndexLayout layout_;
   uint32_t longest_sequence_;

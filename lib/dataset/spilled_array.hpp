@@ -18,7 +18,16 @@ class SpilledArray {
 
   void push_back(T value) {
     tail_.push_back(value);
-    if (tail_.size() == kChunk) flush();
+    if (tail_.size() >= kChunk) flush();
+  }
+
+  /// Appends `value(i)` for each i below `count`.
+  template <typename Value>
+  void generate(size_t count, Value value) {
+    T* to = tail_.room_for(count);
+    for (size_t i = 0; i < count; ++i) to[i] = value(i);
+    tail_.set_end(to + count);
+    if (tail_.size() >= kChunk) flush();
   }
 
   void shrink_to(uint64_t size) {
@@ -47,17 +56,13 @@ class SpilledArray {
     tail_.clear();
   }
 
-  /// Calls `visit(chunk)` on all the values, in order.
-  template <typename Visit>
-  void for_each_chunk(Visit&& visit) {
-    Buffer<T> chunk;
-    for (uint64_t at = 0; at < spilled_; at += chunk.size()) {
-      chunk.resize(std::min<uint64_t>(kChunk, spilled_ - at));
-      file_.read_at(offset_ + at * sizeof(T),
-                    {reinterpret_cast<char*>(chunk.data()), chunk.size() * sizeof(T)});
-      visit(std::span<const T>(chunk));
-    }
-    visit(std::span<const T>(tail_));
+  /// Up to `count` values from `first` on, after flush(). Safe from several threads.
+  Buffer<T> read(uint64_t first, uint64_t count) const {
+    Buffer<T> values;
+    values.resize(std::min(count, spilled_ - first));
+    file_.read_at(offset_ + first * sizeof(T),
+                  {reinterpret_cast<char*>(values.data()), values.size() * sizeof(T)});
+    return values;
   }
 
  private:

@@ -20,6 +20,10 @@ void PackedBatch::seal() {
   const size_t closed_size = closes_any ? sequence_ends[document_ends.back() - 1] : 0;
   closed = Checksum::of(view(bytes).substr(0, closed_size));
   open = Checksum::of(view(bytes).substr(closed_size));
+  uint32_t differences = 0;
+  for (size_t i = 1; i < document_ends.size(); ++i)
+    differences |= (document_ends[i] - document_ends[i - 1]) ^ 1;
+  has_simple_documents = differences == 0 && !document_ends.empty() && document_ends[0] > 0;
 }
 
 void DatasetShape::check() const {
@@ -54,20 +58,7 @@ void DatasetWriter::place(PackedBatch& batch) {
   if (batch.discards_open_document) discard_open_document();
   batch.offset = written_.size;
   batch.discards_before = discards_.size();
-  const int id_bits = std::countr_zero(id_size_);
-  size_t sequence = 0;
-  const auto end_sequences = [&](size_t until) {
-    for (; sequence < until; ++sequence) {
-      const uint64_t end = batch.offset + batch.sequence_ends[sequence];
-      const uint64_t size = end - std::exchange(sequence_start_, end);
-      if (index_) index_->add_sequence(size >> id_bits);
-    }
-  };
-  for (const uint32_t until : batch.document_ends) {
-    end_sequences(until);
-    if (index_) index_->end_document();
-  }
-  end_sequences(batch.sequence_ends.size());
+  if (index_) add_to_index(batch);
   written_.append(batch.closed);
   if (!batch.document_ends.empty()) closed_ = written_;
   written_.append(batch.open);
@@ -76,12 +67,34 @@ void DatasetWriter::place(PackedBatch& batch) {
     flat_header(shape_.format, shape_.type, ids());
 }
 
+void DatasetWriter::add_to_index(const PackedBatch& batch) {
+  const int id_bits = std::countr_zero(id_size_);
+  size_t sequence = 0;
+  const auto end_sequences = [&](size_t until) {
+    for (; sequence < until; ++sequence) {
+      const uint64_t end = batch.offset + batch.sequence_ends[sequence];
+      index_->add_sequence((end - std::exchange(sequence_start_, end)) >> id_bits);
+    }
+  };
+  for (const uint32_t until : batch.document_ends) {
+    end_sequences(until);
+    index_->end_document();
+    if (!batch.has_simple_documents) continue;
+    sequence = batch.document_ends.back();
+    index_->add_documents({&batch.sequence_ends[until - 1], batch.document_ends.size()});
+    sequence_start_ = batch.offset + batch.closed.size;
+    break;
+  }
+  end_sequences(batch.sequence_ends.size());
+}
+
 void DatasetWriter::write(const PackedBatch& batch) {
   const std::shared_lock lock(writing_);
   const bool cut_back = batch.discards_before < discards_.size();
   const uint64_t limit = cut_back ? discards_[batch.discards_before] : UINT64_MAX;
   if (batch.offset < limit)
-    data_.write_at(header_size_ + batch.offset, view(batch.bytes).substr(0, limit - batch.offset));
+    data_.write_among_others(header_size_ + batch.offset,
+                             view(batch.bytes).substr(0, limit - batch.offset));
 }
 
 void DatasetWriter::discard_open_document() {

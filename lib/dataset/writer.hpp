@@ -20,6 +20,9 @@ struct PackedBatch {
   /// The document that earlier batches left open is to be forgotten first.
   bool discards_open_document = false;
 
+  // Set by seal():
+  /// Of the documents that end here, the first has a sequence here, and each other just one.
+  bool has_simple_documents = false;
   Checksum closed;  ///< Of the bytes of documents that end here.
   Checksum open;    ///< Of the rest.
 
@@ -28,7 +31,7 @@ struct PackedBatch {
   size_t discards_before = 0;
 
   void clear();
-  /// Computes the checksums. Call it once the batch is complete.
+  /// Call it once the batch is complete.
   void seal();
 };
 
@@ -80,8 +83,8 @@ class DatasetWriter {
   std::function<void(uint64_t)> on_progress;
 
  private:
+  void add_to_index(const PackedBatch& batch);
   void discard_open_document();
-
   void flush();
   void write_numbered_files(std::vector<Manifest::Output>& outputs);
 

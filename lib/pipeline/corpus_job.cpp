@@ -48,9 +48,7 @@ class Pool {
       });
     }
     if (failure_) std::rethrow_exception(failure_);
-    if (run.on_parallel_time)
-      run.on_parallel_time(
-          std::chrono::duration<double>(Clock::now() - start - ordered_time_).count());
+    run.count_as_parallel(Clock::now() - start - ordered_time_);
     return ledger_.position().counts;
   }
 

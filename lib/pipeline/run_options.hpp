@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -22,6 +23,9 @@ struct RunOptions {
 
   void progress(uint64_t done, uint64_t total) const {
     if (on_progress) on_progress(done, total);
+  }
+  void count_as_parallel(std::chrono::duration<double> time) const {
+    if (on_parallel_time) on_parallel_time(time.count());
   }
   void warn(const std::string& message) const {
     if (on_warning) on_warning(message);

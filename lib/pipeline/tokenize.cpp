@@ -161,6 +161,14 @@ void use_checkpoints(Checkpoints& checkpoints, Shared& shared, CorpusJob& job) {
   };
 }
 
+void finish_indexes(const TokenizeJob& job, const RunOptions& run) {
+  const auto start = std::chrono::steady_clock::now();
+  for (DatasetWriter* writer : writers_of(job)) {
+    if (IndexWriter* index = writer->index()) index->finish(run.threads);
+  }
+  run.count_as_parallel(std::chrono::steady_clock::now() - start);
+}
+
 TokenId find_token(const Tokenizer& tokenizer, const std::string& token, std::string_view option) {
   const TokenId id = tokenizer.find(token);
   if (id == kNoToken) throw UsageError("{}: the tokenizer has no token {}", option, quote(token));
@@ -234,6 +242,7 @@ TokenCounts tokenize(const TokenizeJob& job, const InputOptions& options,
   }
   counts.corpus = run_corpus_job(corpus_job, reading, inputs, run);
   if (job.checkpoints != nullptr) job.checkpoints->finish();
+  finish_indexes(job, run);
   return std::move(counts);
 }
 

@@ -168,7 +168,7 @@ Manifest concatenate(const MergeOptions& options, Sources sources, std::string_v
       try {
         for (const StoredDataset& source : sources)
           append_index(source.layer(stems[i]), writer.index());
-        if (writer.index() != nullptr) writer.index()->finish();
+        if (writer.index() != nullptr) writer.index()->finish(run.threads);
       } catch (const Error&) {
         has_bad_index = true;
         throw;

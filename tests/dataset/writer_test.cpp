@@ -1,19 +1,29 @@
 #include "lib/dataset/writer.hpp"
 
 #include "formats/base/error.hpp"
-#include "lib/dataset/reader.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/folder.hpp"
+#include "tests/support/random.hpp"
 
 using namespace tokmill;
 
 namespace {
 
-std::vector<uint64_t> lengths_in(const DatasetReader& dataset) {
-  std::vector<uint64_t> lengths;
-  dataset.for_each_sequence(0, dataset.layout().sequences,
-                            [&](auto sequence) { lengths.push_back(sequence.length); });
-  return lengths;
+std::string plain_index(const IndexLayout& layout, const std::vector<uint64_t>& lengths,
+                        const std::vector<uint64_t>& firsts) {
+  const bool lazy = layout.format == DatasetFormat::kLazy;
+  std::string file = layout.header();
+  for (uint64_t i = 0; lazy && i <= lengths.size(); ++i) append_value(file, i);
+  for (size_t i = 0; !lazy && i < lengths.size(); ++i) append_value(file, uint32_t(lengths[i]));
+  uint64_t offset = 0;
+  for (const uint64_t length : lengths) {
+    append_value(file, offset);
+    offset += lazy ? length : length * size_of(layout.type);
+  }
+  if (lazy) append_value(file, offset);
+  if (lazy) file += bytes_of(lengths);
+  if (layout.format == DatasetFormat::kMegatron) file += bytes_of(firsts);
+  return file;
 }
 
 uint64_t value_at(const std::string& file, uint64_t offset) {
@@ -52,32 +62,48 @@ TEST_CASE("fairseq's index refuses a document that it cannot hold", "[dataset]")
   CHECK_THROWS_AS(index.add_sequence(11), Error);
 }
 
-TEST_CASE("index arrays that spill to disk come back whole", "[dataset]") {
-  const test::Folder folder;
-  Publisher publisher(real_file_system(), folder / "d");
-  DatasetWriter writer(publisher, "", {DatasetFormat::kMegatron, IdType::kUint8});
-  PackedBatch batch;
-  std::vector<uint64_t> lengths;
-  for (uint32_t document = 0; document < 100000; ++document) {
-    for (uint32_t n = document % 3; n > 0; --n) {
-      batch.bytes.append(std::string(lengths.emplace_back(document % 5), 'x'));
-      batch.sequence_ends.push_back(batch.bytes.size());
-    }
-    batch.document_ends.push_back(uint32_t(lengths.size()));
-  }
-  batch.seal();
-  writer.place(batch);
-  writer.write(batch);
-  std::vector<Manifest::Output> outputs;
-  writer.finish(outputs);
-  publisher.publish();
+TEST_CASE("an index made in batches and on several threads is that of a plain loop", "[dataset]") {
+  constexpr size_t kSizes[] = {0, 1, 32767, 32768, 32769, 65536, 100000};
+  test::Random random(4);
+  for (const DatasetFormat format :
+       {DatasetFormat::kMegatron, DatasetFormat::kFairseq, DatasetFormat::kLazy}) {
+    for (size_t round = 0; round < 2 * std::size(kSizes); ++round) {
+      const size_t documents = kSizes[round / 2];
+      const size_t odds_of_odd_document = round % 2 == 0 ? 20000 : 2;
+      const test::Folder folder;
+      Publisher publisher(real_file_system(), folder / "d");
+      DatasetWriter writer(publisher, "", {format, IdType::kUint16});
+      PackedBatch batch;
+      const auto send = [&] {
+        batch.seal();
+        writer.place(batch);
+        writer.write(batch);
+        batch.clear();
+      };
+      std::vector<uint64_t> lengths;
+      std::vector<uint64_t> firsts{0};
+      while (firsts.size() <= documents) {
+        const bool odd = format == DatasetFormat::kMegatron && random.one_in(odds_of_odd_document);
+        for (size_t sequences = odd ? random.below(4) : 1; sequences > 0; --sequences) {
+          for (size_t ids = lengths.emplace_back(random.below(5)); ids > 0; --ids) {
+            batch.bytes.append(std::string_view("id"));
+            if (random.one_in(3000)) send();
+          }
+          batch.sequence_ends.push_back(batch.bytes.size());
+        }
+        batch.document_ends.push_back(uint32_t(batch.sequence_ends.size()));
+        firsts.push_back(lengths.size());
+      }
+      send();
+      const Checksum sum = writer.index()->finish(3);
+      publisher.publish();
 
-  const DatasetReader dataset(folder / "d");
-  CHECK(lengths_in(dataset) == lengths);
-  const std::string file = folder.read("d.idx");
-  for (size_t i = 0; i < batch.document_ends.size(); i += 997) {
-    REQUIRE(value_at(file, dataset.layout().documents_at() + 8 * (i + 1)) ==
-            batch.document_ends[i]);
+      const std::string expected =
+          plain_index({format, IdType::kUint16, lengths.size(), documents}, lengths, firsts);
+      INFO(name_of(format) << ", round " << round);
+      REQUIRE(bool(folder.read("d.idx") == expected));
+      REQUIRE(sum == Checksum::of(expected));
+    }
   }
 }
 
