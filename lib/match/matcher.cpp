@@ -12,9 +12,11 @@ class LiteralMatcher final : public Matcher {
  public:
   explicit LiteralMatcher(std::string literal) : literal_(std::move(literal)) {}
 
-  std::optional<Span> find(std::string_view text, uint32_t from) const override {
-    const size_t at = text.find(literal_, from);
-    if (at == std::string_view::npos) return std::nullopt;
+  Span find(std::string_view text, uint32_t from) const override {
+    // In a run of matches, one comparison is far cheaper than starting a search.
+    const bool is_here = literal_.size() == 1 && from < text.size() && text[from] == literal_[0];
+    const size_t at = is_here ? from : text.find(literal_, from);
+    if (at == std::string_view::npos) return kNoMatch;
     return Span{uint32_t(at), uint32_t(at + literal_.size())};
   }
   bool may_involve(char32_t c) const override {
@@ -30,13 +32,13 @@ class ClassMatcher final : public Matcher {
  public:
   explicit ClassMatcher(const unicode::Ranges& members) : members_(members) {}
 
-  std::optional<Span> find(std::string_view text, uint32_t from) const override {
+  Span find(std::string_view text, uint32_t from) const override {
     while (from < text.size()) {
       const auto [code, size] = utf8::decode(&text[from]);
       if (members_.contains(code)) return Span{from, from + size};
       from += size;
     }
-    return std::nullopt;
+    return kNoMatch;
   }
   bool may_involve(char32_t c) const override { return members_.contains(c); }
   bool matches_characters() const override { return true; }

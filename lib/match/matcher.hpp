@@ -2,34 +2,24 @@
 
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <string_view>
 
 #include "formats/base/utf8.hpp"
 #include "formats/tokenizer/spec.hpp"
+#include "lib/match/text.hpp"
 
 namespace tokmill {
-
-/// Half-open, in bytes or in characters. Texts are shorter than 4 GiB.
-struct Span {
-  uint32_t begin = 0;
-  uint32_t end = 0;
-
-  uint32_t size() const { return end - begin; }
-  bool operator==(const Span&) const = default;
-};
-
-inline std::string_view slice(std::string_view text, Span span) {
-  return {text.data() + span.begin, span.size()};
-}
 
 /// Finds a literal, a class of characters or a regex in valid UTF-8. Safe to share among threads.
 class Matcher {
  public:
+  /// Unlike an empty optional it comes back in a register, which counts when each byte matches.
+  static constexpr Span kNoMatch{1, 0};
+
   virtual ~Matcher() = default;
 
-  /// The leftmost match that starts at or after `from`.
-  virtual std::optional<Span> find(std::string_view text, uint32_t from) const = 0;
+  /// The leftmost match that starts at or after `from`, or kNoMatch.
+  virtual Span find(std::string_view text, uint32_t from) const = 0;
 
   /// False only if `c` is never part of a match and has no bearing on one.
   virtual bool may_involve(char32_t /*c*/) const { return true; }
@@ -41,17 +31,16 @@ class Matcher {
   /// Calls `visit(span)` for each match. An empty match right after another does not count.
   template <typename Visit>
   void for_each(std::string_view text, Visit&& visit) const {
-    std::optional<uint32_t> previous_end;
+    int64_t previous_end = -1;
     for (uint32_t from = 0; from <= text.size();) {
-      const std::optional<Span> match = find(text, from);
-      if (!match) return;
-      if (match->size() == 0 && match->end == previous_end) {
+      const Span match = find(text, from);
+      if (match == kNoMatch) return;
+      if (match.size() == 0 && match.end == previous_end) {
         for (++from; from < text.size() && utf8::is_continuation(text[from]);) ++from;
         continue;
       }
-      visit(*match);
-      from = match->end;
-      previous_end = from;
+      visit(match);
+      previous_end = from = match.end;
     }
   }
 };

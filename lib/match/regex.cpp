@@ -16,26 +16,26 @@ class Re2Matcher final : public Matcher {
  public:
   explicit Re2Matcher(const Translation& translation) : regex_(translation.pattern, options()) {
     // A pattern that matches nothing matches between any two characters, so all are involved.
-    if (translation.alphabet && ok() && !match("", 0, RE2::UNANCHORED)) {
+    if (translation.alphabet && ok() && match("", 0, RE2::UNANCHORED) == kNoMatch) {
       alphabet_.emplace(*translation.alphabet);
     }
   }
 
   bool ok() const { return regex_.ok(); }
 
-  std::optional<Span> match(std::string_view text, uint32_t from, RE2::Anchor anchor) const {
+  Span match(std::string_view text, uint32_t from, RE2::Anchor anchor) const {
     re2::StringPiece found;
     if (!regex_.Match({text.data(), text.size()}, from, text.size(), anchor, &found, 1)) {
-      return std::nullopt;
+      return kNoMatch;
     }
     const auto begin = uint32_t(found.data() - text.data());
     return Span{begin, begin + uint32_t(found.size())};
   }
 
-  std::optional<Span> find(std::string_view text, uint32_t from) const override {
+  Span find(std::string_view text, uint32_t from) const override {
     // Split patterns mostly match at once, and an anchored search needs no backward pass.
-    if (const auto here = match(text, from, RE2::ANCHOR_START)) return here;
-    return match(text, from, RE2::UNANCHORED);
+    const Span here = match(text, from, RE2::ANCHOR_START);
+    return here != kNoMatch ? here : match(text, from, RE2::UNANCHORED);
   }
 
   bool may_involve(char32_t c) const override { return !alphabet_ || alphabet_->contains(c); }
@@ -60,17 +60,17 @@ class WhitespaceTailMatcher final : public Matcher {
   WhitespaceTailMatcher(std::unique_ptr<Re2Matcher> head, std::unique_ptr<Re2Matcher> with_space)
       : head_(std::move(head)), with_space_(std::move(with_space)) {}
 
-  std::optional<Span> find(std::string_view text, uint32_t from) const override {
-    const std::optional<Span> found = with_space_->find(text, from);
-    if (!found || found->size() == 0) return found;
+  Span find(std::string_view text, uint32_t from) const override {
+    const Span found = with_space_->find(text, from);
+    if (found == kNoMatch || found.size() == 0) return found;
     const auto is_space = [&](uint32_t at) {
       return unicode::whitespace().contains(utf8::decode(&text[at]).code);
     };
-    Span run = *found;
+    Span run = found;
     const bool one_space = is_space(run.begin) && run.size() == utf8::decode(&text[run.begin]).size;
-    if (!one_space || head_->match(text, run.begin, RE2::ANCHOR_START)) return found;
+    if (!one_space || head_->match(text, run.begin, RE2::ANCHOR_START) != kNoMatch) return found;
     while (run.end < text.size() && is_space(run.end)) run.end += utf8::decode(&text[run.end]).size;
-    if (run.end < text.size() && run.end > found->end)
+    if (run.end < text.size() && run.end > found.end)
       run.end = uint32_t(utf8::previous(text, run.end));
     return run;
   }
@@ -97,7 +97,7 @@ class OnigurumaMatcher final : public Matcher {
     regex_.reset(regex);
   }
 
-  std::optional<Span> find(std::string_view text, uint32_t from) const override {
+  Span find(std::string_view text, uint32_t from) const override {
     if (text.size() > INT32_MAX) throw Error("a text of 2 GiB or more is too long for this regex");
     const auto* begin = reinterpret_cast<const OnigUChar*>(text.data());
     const auto* end = begin + text.size();
@@ -106,7 +106,7 @@ class OnigurumaMatcher final : public Matcher {
         onig_search(regex_.get(), begin, end, begin + from, end, &region, ONIG_OPTION_NONE);
     const Span found = status < 0 ? Span{} : Span{uint32_t(region.beg[0]), uint32_t(region.end[0])};
     onig_region_free(&region, 0);
-    if (status == ONIG_MISMATCH) return std::nullopt;
+    if (status == ONIG_MISMATCH) return kNoMatch;
     if (status < 0) throw Error("the tokenizer's regex failed: {}", describe(status, {}));
     return found;
   }

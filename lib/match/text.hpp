@@ -1,16 +1,29 @@
 #pragma once
 
+#include <cstdint>
 #include <string_view>
 
 #include "formats/base/buffer.hpp"
-#include "lib/match/matcher.hpp"
 
 namespace tokmill {
+
+/// Half-open, in bytes or in characters. Texts are shorter than 4 GiB.
+struct Span {
+  uint32_t begin = 0;
+  uint32_t end = 0;
+
+  uint32_t size() const { return end - begin; }
+  bool operator==(const Span&) const = default;
+};
+
+inline std::string_view slice(std::string_view text, Span span) {
+  return {text.data() + span.begin, span.size()};
+}
 
 /// What lies before a text. Prefixes and stripping apply only where something begins.
 enum class Start : uint8_t {
   kDocument,   ///< Nothing.
-  kSegment,    ///< An added token.
+  kSegment,    ///< An added token, or the end of a piece.
   kContinued,  ///< More of the same text, which was cut at a seam.
 };
 

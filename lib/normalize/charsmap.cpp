@@ -82,6 +82,7 @@ void Charsmap::survey() {
       if (ends_rule(node)) {
         const uint32_t value = units_[base(node)] & ~kValueFlag;
         if (value >= replacements_.size() || utf8::is_continuation(replacements_[value])) damaged();
+        if (visit.first) singles_.add(code);
       }
       if (!visit.first) followers_.add(code);
       has_ascii_follower_ |= !visit.first && code < 0x80;

@@ -27,6 +27,9 @@ class Charsmap {
   Rule shortest(std::string_view text) const { return match(text, false); }
   Rule longest(std::string_view text) const { return match(text, true); }
 
+  /// Whether a rule replaces this character by itself.
+  bool has_rule_for(char32_t c) const { return singles_.contains(c); }
+
   /// What a seam becomes, if no rule can span it or reach it from further off.
   std::optional<Seam> carry(Seam seam) const;
 
@@ -42,6 +45,7 @@ class Charsmap {
 
   std::vector<uint32_t> units_;
   std::string replacements_;
+  unicode::Set singles_;
   unicode::Set openers_;    // Characters that start a rule of several.
   unicode::Set followers_;  // Characters in such a rule after its first.
   bool has_ascii_follower_ = false;

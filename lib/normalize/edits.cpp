@@ -1,6 +1,7 @@
 // Strip, Prepend and Replace.
 
 #include "formats/base/utf8.hpp"
+#include "lib/match/matcher.hpp"
 #include "lib/normalize/steps.hpp"
 #include "lib/unicode/sets.hpp"
 

@@ -14,10 +14,15 @@ namespace {
 
 /// How many bytes at the start certainly stay as they are. A rule could still join the last of a
 /// run to what follows it.
-size_t plain_run(const std::array<bool, 256>& plain, std::string_view text) {
-  size_t size = 0;
-  while (size < text.size() && plain[uint8_t(text[size])]) ++size;
-  return size > 0 && size < text.size() ? size - 1 : size;
+template <typename IsPlain>
+size_t plain_run(std::string_view text, IsPlain is_plain) {
+  size_t last = 0;
+  for (size_t at = 0; at < text.size();) {
+    const auto [code, size] = utf8::decode(&text[at]);
+    if (!is_plain(code)) return last;
+    last = std::exchange(at, at + size);
+  }
+  return text.size();
 }
 
 /// A short grapheme gives way, whole, to the shortest rule that starts it. Any other is mapped a
@@ -30,12 +35,14 @@ class PrecompiledStep final : public NormalizerStep {
         swallows_next_ |= map_.shortest(utf8::Encoded(c).view()).size > 0;
       }
     }
-    for (char c = ' '; c <= '~'; ++c) plain_[uint8_t(c)] = map_.shortest({&c, 1}).size == 0;
   }
 
   Text apply(Text text, Start /*start*/, TextBuffer& room) const override {
     constexpr size_t kShortGrapheme = 5;
-    if (plain_run(plain_, text.bytes) == text.bytes.size()) return text;
+    const auto is_plain = [this](char32_t c) {
+      return !map_.has_rule_for(c) && !clinging_.contains(c);
+    };
+    if (plain_run(text.bytes, is_plain) == text.bytes.size()) return text;
     Rewriter out(text, room);
     std::string_view inserted;  // The last character written, if it stands for none of the source.
     const auto substitute = [&](std::string_view source) {
@@ -56,7 +63,7 @@ class PrecompiledStep final : public NormalizerStep {
       return true;
     };
     for (std::string_view rest = text.bytes; !rest.empty();) {
-      if (const size_t size = plain_run(plain_, rest)) {
+      if (const size_t size = plain_run(rest, is_plain)) {
         out.keep(rest.substr(0, size));
         rest.remove_prefix(size);
         inserted = {};
@@ -84,8 +91,8 @@ class PrecompiledStep final : public NormalizerStep {
 
  private:
   Charsmap map_;
-  std::array<bool, 256> plain_{};  // ASCII that no rule changes by itself.
-  bool swallows_next_ = false;     // A rule may take the character after its own with it.
+  unicode::Set clinging_{unicode::clinging_characters()};
+  bool swallows_next_ = false;  // A rule may take the character after its own with it.
 };
 
 class SentencePieceStep final : public NormalizerStep {
@@ -113,6 +120,7 @@ class SentencePieceStep final : public NormalizerStep {
   Text apply(Text text, Start start, TextBuffer& room) const override {
     const bool squeeze = rules_.remove_extra_whitespace;
     const bool begins = start != Start::kContinued;
+    const auto is_plain = [this](char32_t c) { return c < 0x80 && plain_[c]; };
     Rewriter out(text, room);
     size_t at = 0;
     while (begins && squeeze && at < text.bytes.size()) {
@@ -125,7 +133,7 @@ class SentencePieceStep final : public NormalizerStep {
     if (begins && rules_.add_dummy_prefix && !rules_.whitespace_as_suffix) out.prepend(space_);
 
     for (bool after_space = begins && squeeze; at < text.bytes.size();) {
-      if (const size_t size = plain_run(plain_, text.bytes.substr(at))) {
+      if (const size_t size = plain_run(text.bytes.substr(at), is_plain)) {
         out.keep(text.bytes.substr(at, size));
         at += size;
         after_space = false;

@@ -1,6 +1,7 @@
 // The steps that only divide pieces.
 
 #include "formats/base/utf8.hpp"
+#include "lib/match/matcher.hpp"
 #include "lib/pretokenize/steps.hpp"
 
 namespace tokmill {

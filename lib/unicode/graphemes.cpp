@@ -1,7 +1,6 @@
 #include "lib/unicode/graphemes.hpp"
 
 #include "formats/base/utf8.hpp"
-#include "lib/unicode/sets.hpp"
 
 namespace tokmill::unicode {
 namespace {
@@ -91,6 +90,14 @@ size_t grapheme_size(std::string_view text) {
     at += size;
   }
   return text.size();
+}
+
+Ranges clinging_characters() {
+  Ranges all{{'\r', '\r'}, {0x200D, 0x200D}};
+  for (const char* name : {"GCB=Extend", "GCB=SpacingMark", "GCB=Prepend", "GCB=Regional_Indicator",
+                           "GCB=L", "GCB=V", "GCB=T"})
+    all = unite(std::move(all), ranges(name));
+  return all;
 }
 
 bool graphemes_part_between(char32_t left, char32_t right) {
