@@ -214,7 +214,7 @@ class Translator {
       case 'w':
       case 'W': return or_not(word_class(in_class));
       case 'p':
-      case 'P': return or_not(property());
+      case 'P': return or_not(property(in_class));
       case 'x': return single(hexadecimal(2));
       case 'u': return single(hexadecimal(4));
       case 't': return single('\t');
@@ -232,11 +232,19 @@ class Translator {
     return unicode::ranges(rust_ ? "word" : in_class ? "[\\w]" : "\\w");
   }
 
-  Ranges property() {
+  Ranges property(bool in_class) {
     const bool braced = eat("{");
     const bool negated = braced && eat("^");
     const std::string name = braced ? std::string(take_until('}')) : std::string(1, char(next()));
-    const auto set = unicode::find_ranges(name);
+    // The tables with names in lower case are the stages' own, and not what a regex means.
+    std::optional<Ranges> set;
+    if (name == "punctuation") {
+      set = unicode::ranges("P");
+    } else if (name == "word") {
+      set = word_class(in_class);
+    } else if (!name.empty() && name[0] >= 'A' && name[0] <= 'Z') {
+      set = unicode::find_ranges(name);
+    }
     if (!set) throw Error("the Unicode property {} is not supported", quote(name));
     return negated ? unicode::complement(*set) : *set;
   }

@@ -64,6 +64,8 @@ TEST_CASE("regexes keep the meaning that their own engine gives them", "[match]"
   CHECK(matches(R"(\s+)", "a\u00A0\u3000b\x1C") == "[\u00A0\u3000]");
   CHECK(matches(R"(\d+)", "1\u0663\u2460") == "[1\u0663]");
   CHECK(matches(R"([\p{L}&&[^\p{Han}]]+)", "ab\u4E2Dc") == "[ab][c]");
+  CHECK(matches(R"(\p{punctuation})", "a+b.") == "[.]");
+  CHECK(matches(R"(\p{word}+)", "a\u00B2 b") == matches(R"(\w+)", "a\u00B2 b"));
   CHECK(matches(R"(a$)", "a\nba") == "[a][a]");
   CHECK(matches(R"(a$)", "a\nba", spec::Pattern::Syntax::kRust) == "[a]");
   CHECK(matches(R"(\d{1,2}+)", "12345") == "[12345]");
@@ -75,7 +77,8 @@ TEST_CASE("regexes keep the meaning that their own engine gives them", "[match]"
 
 TEST_CASE("a malformed or unknown regex is an error", "[match]") {
   for (const char* regex :
-       {"(", ")", "[a", "a\\", "[z-a]", "\\p{Klingon}", "\\p{L", "\\x{110000}", "\\G", "*+"}) {
+       {"(", ")", "[a", "a\\", "[z-a]", "\\p{Klingon}", "\\p{L", "\\x{110000}", "\\G", "*+",
+        "\\p{accent}", "\\p{numeric}", "\\p{bert chinese}", "\\p{\\s}"}) {
     INFO(regex);
     CHECK_THROWS_AS(matches(regex, ""), Error);
   }
