@@ -79,6 +79,16 @@ class Preprocessor {
   }
 
   FairseqResult run() {
+    try {
+      return write_all();
+    } catch (const IoError&) {
+      outputs_.keep_for_resuming();
+      throw;
+    }
+  }
+
+ private:
+  FairseqResult write_all() {
     check_options();
     check_files();
     if (!options_.tokenizer.empty()) load_tokenizer();
@@ -111,7 +121,6 @@ class Preprocessor {
     return std::move(result_);
   }
 
- private:
   bool is_raw() const { return options_.implementation == FairseqOptions::Implementation::kRaw; }
   std::string dictionary_path(const Side& side) const {
     return in_folder(options_, with_language("dict", side.language) + ".txt");

@@ -54,7 +54,7 @@ struct FairseqResult {
 };
 
 /// Writes the files that fairseq 0.12's fairseq-preprocess does. A failed run leaves the folder as
-/// it was, but for preprocess.log. `log` gets the lines of that.
+/// it was, but for preprocess.log and what a later run can resume from. `log` gets the log's lines.
 FairseqResult fairseq_preprocess(const FairseqOptions& options, const RunOptions& run,
                                  const std::function<void(const std::string&)>& log);
 

@@ -108,8 +108,8 @@ void FairseqOutputs::write_file(const std::string& path,
   publisher.close_files();
 }
 
-void FairseqOutputs::publish() {
-  for (Publisher& publisher : publishers_) publisher.publish();
+void FairseqOutputs::keep_for_resuming() {
+  for (Publisher& publisher : publishers_) publisher.keep_for_resuming();
 }
 
 }  // namespace tokmill

@@ -45,7 +45,9 @@ class FairseqOutputs {
   void write_file(const std::string& path, const std::function<void(OutputFile&)>& write);
 
   /// In the order written.
-  void publish();
+  void publish() { publish_together(publishers_); }
+  /// After an I/O error: the datasets that are already written need not be encoded again.
+  void keep_for_resuming();
 
  private:
   Publisher& start(const std::string& prefix, bool waits);

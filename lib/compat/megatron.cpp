@@ -68,7 +68,7 @@ MegatronResult megatron_preprocess(const MegatronOptions& options, const RunOpti
       writers[i].finish(unlisted);
       result.datasets.push_back({prefixes[i], writers[i].index()->layout(), writers[i].ids()});
     }
-    for (Publisher& publisher : publishers) publisher.publish();
+    publish_together(publishers);
   });
   return result;
 }

@@ -53,8 +53,9 @@ StoredDataset StoredDataset::layer(const std::string& stem) const {
   StoredDataset found(prefix + stem);
   if (found.layout.sequences != layout.sequences || found.layout.documents != layout.documents ||
       !has_index(found.layout.format))
-    throw Error("{}.idx has {} sequences, but {}.idx has {}", found.prefix, found.layout.sequences,
-                prefix, layout.sequences);
+    throw Error("{}.idx has {} sequences in {} documents, but {}.idx has {} in {}", found.prefix,
+                found.layout.sequences, found.layout.documents, prefix, layout.sequences,
+                layout.documents);
   found.take_sums(*manifest, stem);
   return found;
 }

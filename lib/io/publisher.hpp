@@ -54,7 +54,7 @@ class Publisher {
   /// Removes any checkpoint, and empties the files.
   void start_afresh();
   /// If there is a checkpoint, it and the files will outlast this object.
-  void keep_for_resuming() { keeps_ = has_checkpoint_; }
+  void keep_for_resuming() { keeps_ = has_checkpoint_ && status_of(checkpoint_).has_value(); }
 
   /// Syncs and closes the one that was opened last.
   void close_last();
@@ -91,5 +91,13 @@ class Publisher {
   bool has_checkpoint_ = false;
   bool keeps_ = false;
 };
+
+/// Publishes in order, such that no failure leaves a new set beside an old one.
+template <typename Publishers>
+void publish_together(Publishers& publishers) {
+  for (Publisher& publisher : publishers) publisher.close_files();
+  for (Publisher& publisher : publishers) publisher.withdraw_old();
+  for (Publisher& publisher : publishers) publisher.publish();
+}
 
 }  // namespace tokmill

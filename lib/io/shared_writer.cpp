@@ -6,6 +6,8 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
+#include <cerrno>
+
 namespace tokmill {
 namespace {
 
@@ -33,17 +35,23 @@ void SharedWriter::write_at(uint64_t offset, std::string_view bytes) {
 
 bool SharedWriter::write_mapped(uint64_t offset, std::string_view bytes) {
   const uint64_t within = offset % kWindow;
-  if (within + bytes.size() > kWindow) return false;
+  if (!can_map_ || within + bytes.size() > kWindow) return false;
   const std::shared_ptr<char> window = window_at(offset - within);
   if (window == nullptr) return false;
   const size_t lead = within % size_t(getpagesize());
   char* pages = window.get() + within - lead;
   // Unlike a plain fault, this reports a full disk as an error.
   const bool has_room = madvise(pages, lead + bytes.size(), kPopulateWrite) == 0;
+  if (!has_room && errno == EINVAL) can_map_ = false;  // Linux is older than 5.14.
   if (has_room) bytes.copy(pages + lead, bytes.size());
   // The pages stay in the file, and leave the process's resident memory.
   madvise(pages, lead + bytes.size(), MADV_DONTNEED);
   return has_room;
+}
+
+void SharedWriter::unmap() {
+  const std::lock_guard lock(mutex_);
+  window_.reset();
 }
 
 /// The window only moves on. One that was left lives until its last writer is done.
@@ -52,13 +60,15 @@ std::shared_ptr<char> SharedWriter::window_at(uint64_t start) {
   if (window_ != nullptr && start <= window_start_)
     return start == window_start_ ? window_ : nullptr;
   // fallocate() lengthens the file and, unlike ftruncate(), cannot cut off another thread's write.
-  can_map_ = can_map_ && reserves_on_fault(file_) &&
-             fallocate(file_.descriptor(), 0, off_t(start + kWindow - 1), 1) == 0;
-  if (!can_map_) return nullptr;
-  void* memory =
-      mmap(nullptr, kWindow, PROT_READ | PROT_WRITE, MAP_SHARED, file_.descriptor(), off_t(start));
-  can_map_ = memory != MAP_FAILED;
-  if (!can_map_) return nullptr;
+  const bool reaches = reserves_on_fault(file_) &&
+                       fallocate(file_.descriptor(), 0, off_t(start + kWindow - 1), 1) == 0;
+  void* memory = reaches ? mmap(nullptr, kWindow, PROT_READ | PROT_WRITE, MAP_SHARED,
+                                file_.descriptor(), off_t(start))
+                         : MAP_FAILED;
+  if (memory == MAP_FAILED) {
+    can_map_ = false;
+    return nullptr;
+  }
   window_start_ = start;
   window_.reset(static_cast<char*>(memory), [](char* mapped) { munmap(mapped, kWindow); });
   return window_;

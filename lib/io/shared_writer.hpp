@@ -22,18 +22,18 @@ class SharedWriter {
   /// False, with no harm done, if write() must do it: that also names any real trouble.
   bool write_mapped(uint64_t offset, std::string_view bytes);
   /// Call it before the file shrinks.
-  void unmap() { window_.reset(); }
+  void unmap();
 
  private:
   std::shared_ptr<char> window_at(uint64_t start);
 
   const File& file_;
   std::atomic<unsigned> writing_ = 0;  // Threads within write().
+  std::atomic<bool> can_map_ = true;
 
   std::mutex mutex_;  // Guards all below.
   std::shared_ptr<char> window_;
   uint64_t window_start_ = 0;
-  bool can_map_ = true;
 };
 
 }  // namespace tokmill

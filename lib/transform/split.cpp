@@ -41,13 +41,13 @@ std::vector<Manifest> split(const TransformOptions& options, std::span<const Spl
   }
 
   std::vector<Manifest> manifests;
+  std::vector<std::reference_wrapper<Publisher>> publishers;
   for (NewDataset& output : outputs) {
     output.finish();
     manifests.push_back(output.manifest());
+    publishers.emplace_back(output.publisher());
   }
-  // An old split beside a new one could share documents with it.
-  for (NewDataset& output : outputs) output.publisher().withdraw_old();
-  for (NewDataset& output : outputs) output.publisher().publish();
+  publish_together(publishers);  // An old split beside a new one could share documents with it.
   return manifests;
 }
 

@@ -151,6 +151,15 @@ def test_resumes_after_each_of_several_failed_writes(job):
     assert outcome() == expected
 
 
+def test_a_full_disk_in_a_later_split_keeps_the_earlier_ones():
+    write("in/a", LINES)
+    write("in/b", LINES * 3)
+    expected = undisturbed(FAIRSEQ)
+    interrupt(f"{FAIRSEQ} {EVERY_SHARD}", expected)
+    assert run(FAIRSEQ).stderr.count("resuming") == 2
+    assert outcome() == expected
+
+
 def test_resumes_near_where_it_stopped_and_reports_the_whole_job():
     command, expected = prepare("jsonl")
     interrupt(f"{command} {EVERY_SHARD}", expected)

@@ -97,6 +97,7 @@ TEST_CASE("whichever operation fails, the prefix holds the old dataset, the new 
     INFO("operation " << failing);
     FaultyFileSystem faulty(failing);
     if (scene.attempt(faulty)) CHECK(files_in(scene.output)["d.bin"] == scene.after.at("d.bin"));
+    if (status_of(scene.output + "/d.bin.tmp")) CHECK(status_of(scene.output + "/d.checkpoint"));
     resumed += scene.check_and_rerun();
     if (!faulty.has_failed()) break;
   }

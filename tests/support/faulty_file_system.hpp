@@ -94,6 +94,14 @@ class FaultyFileSystem final : public FileSystem {
       contents->written.resize(std::max(contents->written.size(), offset + bytes.size()));
       contents->written.replace(offset, bytes.size(), bytes);
     }
+    /// Leaves the file longer, as the real one may.
+    void write_among_others(uint64_t offset, std::string_view bytes) override {
+      write_at(offset, bytes);
+      const std::lock_guard lock(owner.mutex_);
+      if (contents->written.size() > offset + bytes.size()) return;
+      contents->written.resize(offset + bytes.size() + 100);
+      file->truncate(contents->written.size());
+    }
     void read_at(uint64_t offset, std::span<char> to) override {
       const auto lock = owner.step();
       file->read_at(offset, to);
