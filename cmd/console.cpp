@@ -8,6 +8,7 @@
 #include <cstdio>
 
 #include "cmd/numbers.hpp"
+#include "formats/base/environment.hpp"
 #include "lib/io/cpus.hpp"
 #include "lib/io/file.hpp"
 #include "lib/pretokenize/scanner.hpp"
@@ -16,8 +17,7 @@ namespace tokmill::cmd {
 namespace {
 
 std::unique_ptr<spdlog::logger> make_logger() {
-  const char* no_color = std::getenv("NO_COLOR");
-  const bool plain = no_color != nullptr && *no_color != '\0';
+  const bool plain = !environment("NO_COLOR").empty();
   using Mode = spdlog::color_mode;
   auto sink = std::make_shared<spdlog::sinks::ansicolor_stderr_sink_mt>(plain ? Mode::never
                                                                               : Mode::automatic);

@@ -34,7 +34,7 @@ class Console {
   /// `workers`, unless 0, limits the default number of threads.
   RunOptions run_options(uint64_t workers = 0);
   double seconds() const;
-  /// Those that more threads would not have shortened: starting, committing in order, finishing.
+  /// Those that more threads would not have shortened: starting, committing in order, publishing.
   double serial_seconds() const { return seconds() - parallel_seconds_; }
 
   void error(std::string_view message);

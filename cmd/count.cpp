@@ -1,4 +1,3 @@
-#include "cmd/numbers.hpp"
 #include "cmd/shared_options.hpp"
 #include "cmd/summary.hpp"
 

@@ -2,8 +2,8 @@
 
 #include "cmd/console.hpp"
 #include "formats/dataset/manifest.hpp"
-#include "lib/transform/documents.hpp"
 #include "lib/transform/merge.hpp"
+#include "lib/transform/options.hpp"
 
 /// What the commands that write datasets share.
 namespace tokmill::cmd {

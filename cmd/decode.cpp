@@ -82,12 +82,12 @@ std::string to_text(std::span<const int64_t> ids, const Tokenizer& tokenizer, ui
 
 /// Whether a dictionary's symbols are a tokenizer's ids, as opposed to its pieces.
 bool holds_ids(const Dictionary& dictionary) {
-  return std::all_of(dictionary.entries.begin(), dictionary.entries.end(),
-                     [](const Dictionary::Entry& entry) {
-                       const std::string& word = entry.word;
-                       return parse_integer<TokenId>(word) || word.starts_with("madeupword") ||
-                              (word.starts_with('<') && word.ends_with('>'));
-                     });
+  return std::all_of(
+      dictionary.entries.begin(), dictionary.entries.end(), [](const Dictionary::Entry& entry) {
+        const std::string& word = entry.word;
+        return parse_integer<TokenId>(word) || word.starts_with(Dictionary::kPadding) ||
+               (word.starts_with('<') && word.ends_with('>'));
+      });
 }
 
 /// fairseq's words, without the end symbol. With a tokenizer they are its ids or pieces, and become

@@ -1,5 +1,4 @@
 #include "cmd/console.hpp"
-#include "cmd/numbers.hpp"
 #include "cmd/shared_options.hpp"
 #include "formats/base/python_text.hpp"
 #include "formats/base/strings.hpp"

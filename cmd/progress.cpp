@@ -5,20 +5,16 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <cstdlib>
 
 #include "cmd/numbers.hpp"
+#include "formats/base/environment.hpp"
 
 namespace tokmill::cmd {
 namespace {
 
 using namespace std::chrono_literals;
 
-bool stderr_can_redraw() {
-  const char* terminal = std::getenv("TERM");
-  return isatty(STDERR_FILENO) == 1 &&
-         (terminal == nullptr || std::string_view(terminal) != "dumb");
-}
+bool stderr_can_redraw() { return isatty(STDERR_FILENO) == 1 && environment("TERM") != "dumb"; }
 
 size_t terminal_width() {
   winsize size{};

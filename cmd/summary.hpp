@@ -4,13 +4,13 @@
 
 #include "cmd/console.hpp"
 
-/// What `encode` and `count` say at the end, from the objects that manifests hold.
+/// What the commands that read a corpus say at the end, from the objects that manifests hold.
 namespace tokmill::cmd {
 
 /// "BOS none, EOS "</s>" (2)", from an object with "bos" and "eos".
 std::string describe_end_tokens(const Json& ends);
 
-/// Writes the summary to stderr, and returns the fields that both commands' JSON results have.
+/// Writes the summary to stderr, and returns the fields that their JSON results share.
 Json summarize(Console& console, const Json& counts, const Json& ends, bool did_work = true,
                uint64_t resumed_bytes = 0);
 

@@ -8,7 +8,8 @@ tokmill_library(dataset_formats
   USES tokmill_base)
 
 tokmill_library(tokenizer_formats
-  SOURCES tokenizer/components.cpp tokenizer/merges.cpp tokenizer/sentencepiece.cpp
-          tokenizer/spelling.cpp tokenizer/tiktoken.cpp tokenizer/tokenizer_json.cpp
-          tokenizer/trained_bpe.cpp tokenizer/vocabulary.cpp tokenizer/word_lists.cpp
+  SOURCES tokenizer/components.cpp tokenizer/merges.cpp tokenizer/readers.cpp
+          tokenizer/sentencepiece.cpp tokenizer/spelling.cpp tokenizer/tiktoken.cpp
+          tokenizer/tokenizer_json.cpp tokenizer/trained_bpe.cpp tokenizer/vocabulary.cpp
+          tokenizer/word_lists.cpp
   USES tokmill_dataset_formats)

@@ -26,17 +26,18 @@ tokmill_library(pretokenize
 tokmill_add_scanners(tokmill_pretokenize)
 
 tokmill_library(models
-  SOURCES models/bpe.cpp models/byte_bpe.cpp models/character_bpe.cpp
-          models/character_seeds.cpp models/lattice.cpp models/long_piece.cpp
-          models/merge_table.cpp models/merging.cpp models/model.cpp models/running_unigram.cpp
-          models/short_piece.cpp models/unigram.cpp models/words.cpp
+  SOURCES models/bpe.cpp models/byte_bpe.cpp models/character_bpe.cpp models/character_seeds.cpp
+          models/lattice.cpp models/long_piece.cpp models/merge_table.cpp models/merging.cpp
+          models/model.cpp models/running_unigram.cpp models/short_piece.cpp models/unigram.cpp
+          models/words.cpp
   USES tokmill_match)
 
 tokmill_library(tokenizer
   SOURCES tokenizer/added_tokens.cpp tokenizer/ascii_words.cpp tokenizer/decoder.cpp
-          tokenizer/encoder.cpp tokenizer/piece_cache.cpp tokenizer/piece_queue.cpp
-          tokenizer/plain_encoder.cpp tokenizer/seam_finder.cpp tokenizer/stages.cpp
-          tokenizer/start_filter.cpp tokenizer/tokenizer.cpp tokenizer/word_encoder.cpp
+          tokenizer/draft_resolver.cpp tokenizer/encoder.cpp tokenizer/piece_cache.cpp
+          tokenizer/piece_queue.cpp tokenizer/plain_encoder.cpp tokenizer/seam_finder.cpp
+          tokenizer/stages.cpp tokenizer/start_filter.cpp tokenizer/tokenizer.cpp
+          tokenizer/word_encoder.cpp
   USES tokmill_normalize tokmill_pretokenize tokmill_models)
 
 tokmill_library(corpus
@@ -62,10 +63,10 @@ tokmill_library(train
   USES tokmill_io tokmill_unicode PkgConfig::regex Threads::Threads)
 
 tokmill_library(pipeline
-  SOURCES pipeline/checkpoints.cpp pipeline/corpus_job.cpp pipeline/counting.cpp pipeline/encode.cpp
-          pipeline/framer.cpp pipeline/ledger.cpp pipeline/outputs.cpp pipeline/position.cpp
-          pipeline/sharding.cpp pipeline/symbols.cpp pipeline/token_batch.cpp pipeline/tokenize.cpp
-          pipeline/tokenizer_source.cpp
+  SOURCES pipeline/checkpoints.cpp pipeline/corpus_job.cpp pipeline/encode.cpp pipeline/framer.cpp
+          pipeline/ledger.cpp pipeline/outputs.cpp pipeline/position.cpp pipeline/sharding.cpp
+          pipeline/symbols.cpp pipeline/token_batch.cpp pipeline/tokenize.cpp
+          pipeline/tokenizer_source.cpp pipeline/word_counting.cpp
   USES tokmill_corpus tokmill_dataset tokmill_tokenizer tokmill_train Threads::Threads)
 
 tokmill_library(batch
@@ -73,9 +74,9 @@ tokmill_library(batch
   USES tokmill_pipeline)
 
 tokmill_library(transform
-  SOURCES transform/best_fit.cpp transform/documents.cpp transform/merge.cpp
-          transform/new_dataset.cpp transform/pack.cpp transform/shard_sets.cpp
-          transform/shuffle.cpp transform/split.cpp transform/verify.cpp
+  SOURCES transform/best_fit.cpp transform/document_reader.cpp transform/merge.cpp
+          transform/new_dataset.cpp transform/pack.cpp transform/record_sorter.cpp
+          transform/shard_sets.cpp transform/shuffle.cpp transform/split.cpp transform/verify.cpp
   USES tokmill_pipeline)
 
 tokmill_library(learn

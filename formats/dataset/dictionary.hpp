@@ -14,6 +14,8 @@ namespace tokmill {
 struct Dictionary {
   static constexpr uint32_t kEos = 2;
   static constexpr uint32_t kUnknown = 3;
+  /// Starts the words that only pad it to a round size.
+  static constexpr std::string_view kPadding = "madeupword";
 
   struct Entry {
     std::string word;

@@ -40,7 +40,8 @@ TokenizerSpec read_sentencepiece(std::string_view file);
 /// The built-in `bytes`: ids 0 to 255, and 256 as the end token.
 TokenizerSpec bytes_tokenizer();
 
-/// Makes these tokens special ones. Those that are new get the next ids.
+/// Adds as special tokens those that are not added ones yet. If the model lacks one, it gets the
+/// next id.
 void add_special_tokens(TokenizerSpec& spec, std::span<const std::string> tokens);
 
 /// A token that tokenizer_config.json names under `key`, or an empty string.

@@ -1,13 +1,11 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numeric>
 
 #include "formats/base/utf8.hpp"
 #include "formats/tokenizer/merges.hpp"
 #include "formats/tokenizer/protobuf.hpp"
 #include "formats/tokenizer/readers.hpp"
-#include "formats/tokenizer/spelling.hpp"
 
 namespace tokmill {
 namespace {

@@ -65,6 +65,13 @@ std::optional<std::string> from_alphabet(std::string_view token) {
   return bytes;
 }
 
+std::array<TokenId, 256> alphabet_ids(const Vocabulary& vocabulary) {
+  std::array<TokenId, 256> ids{};
+  for (unsigned byte = 0; byte < 256; ++byte)
+    ids[byte] = vocabulary.find(alphabet_char(uint8_t(byte)));
+  return ids;
+}
+
 std::string byte_token(uint8_t byte) { return fmt::format("<0x{:02X}>", byte); }
 
 std::optional<uint8_t> parse_byte_token(std::string_view token) {

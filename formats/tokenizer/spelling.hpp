@@ -1,9 +1,12 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
+
+#include "formats/tokenizer/vocabulary.hpp"
 
 /// The ways in which tokenizer files spell raw bytes as text.
 namespace tokmill {
@@ -17,6 +20,8 @@ std::optional<uint8_t> alphabet_byte(char32_t c);
 void append_in_alphabet(std::string& out, std::string_view bytes);
 /// The bytes behind a token, if all its characters are of the alphabet.
 std::optional<std::string> from_alphabet(std::string_view token);
+/// The id of each byte's character, or kNoToken.
+std::array<TokenId, 256> alphabet_ids(const Vocabulary& vocabulary);
 
 /// Byte fallback tokens, such as `<0x0A>`.
 std::string byte_token(uint8_t byte);

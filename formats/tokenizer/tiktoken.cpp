@@ -55,11 +55,9 @@ std::optional<Encoding> recognise(uint64_t digest) {
 
 /// Adds all that follows from the vocabulary and the pattern.
 void complete(TokenizerSpec& out, std::string_view pattern) {
-  for (unsigned byte = 0; byte < 256; ++byte) {
-    if (out.vocabulary.find(alphabet_char(uint8_t(byte))) == kNoToken) {
-      throw Error("there is no token for the byte 0x{:02x}; the file seems cut short", byte);
-    }
-  }
+  const auto ids = alphabet_ids(out.vocabulary);
+  if (const auto byte = std::find(ids.begin(), ids.end(), kNoToken) - ids.begin(); byte < 256)
+    throw Error("there is no token for the byte 0x{:02x}; the file seems cut short", byte);
 
   std::vector<uint32_t> ranks(out.vocabulary.id_end());
   std::iota(ranks.begin(), ranks.end(), 0);

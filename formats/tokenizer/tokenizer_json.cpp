@@ -1,6 +1,5 @@
 #include <charconv>
 #include <cmath>
-#include <unordered_map>
 
 #include "formats/base/error.hpp"
 #include "formats/base/json_dom.hpp"
@@ -244,11 +243,6 @@ TokenizerSpec read_vocab_and_merges(const Buffer<char>& vocab, std::string_view 
     out.added_tokens.push_back({.content = "<|endoftext|>", .id = id, .special = true});
   }
   return out;
-}
-
-std::string configured_token(const Json& config, std::string_view key) {
-  const Json& token = config[key];
-  return (token.is_object() ? token["content"] : token).string_or("");
 }
 
 }  // namespace tokmill

@@ -6,6 +6,7 @@
 #include "formats/base/utf8.hpp"
 #include "lib/io/parallel.hpp"
 #include "lib/pipeline/token_batch.hpp"
+#include "lib/tokenizer/draft_resolver.hpp"
 
 namespace tokmill {
 namespace {
@@ -64,7 +65,7 @@ class BatchTokenizer::Worker {
     text_.recycle();
     text_.room_for(0);
     for (const std::string_view text : texts) text_.append(fits(text) ? text : "");
-    batch_.format = InputFormat::kJsonl;
+    batch_.format = InputFormat::kJsonl;  // As records, whose faults need no line within the text.
     batch_.parts.clear();
     batch_.faults.clear();
     for (size_t at = 0; const std::string_view text : texts) {

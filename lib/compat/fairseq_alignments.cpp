@@ -104,7 +104,7 @@ void write_aligned_words(const Input& alignments, const AlignedText& source,
         if (from == Dictionary::kUnknown || to == Dictionary::kUnknown) continue;
         const std::string pair = fmt::format("{} {}\n", source.dictionary.entries[from].word,
                                              target.dictionary.entries[to].word);
-        for (const char byte : pair) out.push_back(byte);
+        out.append(pair);
       }
     });
   }

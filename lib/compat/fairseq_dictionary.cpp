@@ -21,13 +21,12 @@ constexpr std::string_view kPlainTasks =
     " translation_multi_simple_epoch ";
 
 void pad(Dictionary& dictionary, int64_t factor) {
-  constexpr std::string_view kPadding = "madeupword";
   std::set<std::string, std::less<>> taken;
   for (const Dictionary::Entry& entry : dictionary.entries) {
-    if (entry.word.starts_with(kPadding)) taken.insert(entry.word);
+    if (entry.word.starts_with(Dictionary::kPadding)) taken.insert(entry.word);
   }
   for (size_t i = 0; factor > 1 && dictionary.entries.size() % size_t(factor) != 0; ++i) {
-    std::string word = fmt::format("{}{:04}", kPadding, i);
+    std::string word = fmt::format("{}{:04}", Dictionary::kPadding, i);
     if (!taken.contains(word)) dictionary.entries.push_back({std::move(word), 0});
   }
 }

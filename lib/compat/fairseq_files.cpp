@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "formats/base/error.hpp"
+#include "lib/corpus/detection.hpp"
 #include "lib/pipeline/checkpoints.hpp"
 
 namespace tokmill {
@@ -47,10 +48,7 @@ std::string dataset_prefix(const FairseqOptions& options, const std::string& spl
 }
 
 std::optional<std::string> find_input(const std::string& path) {
-  for (const char* extension : {"", ".zst", ".gz", ".xz", ".bz2"}) {
-    if (status_of(path + extension)) return path + extension;
-  }
-  return std::nullopt;
+  return status_of(path) ? path : find_compressed(path);
 }
 
 Input open_input(const std::string& path) {

@@ -2,7 +2,6 @@
 
 #include <list>
 #include <string>
-#include <vector>
 
 #include "lib/compat/fairseq.hpp"
 #include "lib/pipeline/tokenize.hpp"

@@ -21,7 +21,7 @@ constexpr std::pair<std::string_view, std::string_view> kCompressed[] = {{".zst"
                                                                           "7zXZ"},
                                                                          {".bz2", "BZh"}};
 
-std::string extension_of(const std::string& path) {
+std::string inner_extension(const std::string& path) {
   fs::path name = ascii_lower(fs::path(path).filename().native());
   for (const auto& [extension, magic] : kCompressed) {
     if (name.extension() == extension) name = name.stem();
@@ -36,7 +36,7 @@ bool opens_object(std::string_view text) {
 
 /// kAuto if the name does not tell.
 InputFormat format_by_name(const InputOptions& options, const std::string& path) {
-  const std::string extension = extension_of(path);
+  const std::string extension = inner_extension(path);
   if (extension == ".jsonl" || extension == ".ndjson") return InputFormat::kJsonl;
   if (extension == ".parquet" || extension == ".pq") return InputFormat::kParquet;
   // Whoever says what a document is means a tree of files as text, package.json and all.
@@ -122,6 +122,13 @@ void assign_roles(const InputOptions& options, std::span<Input> inputs) {
   }
 }
 
+std::optional<std::string> find_compressed(const std::string& path) {
+  for (const auto& [extension, magic] : kCompressed) {
+    if (std::string named = path + std::string(extension); status_of(named)) return named;
+  }
+  return std::nullopt;
+}
+
 bool is_named_compressed(const Input& input) {
   return std::any_of(std::begin(kCompressed), std::end(kCompressed), [&](const auto& kind) {
     return ascii_lower(input.path).ends_with(kind.first);
@@ -147,7 +154,7 @@ InputFormat detect_format(const InputOptions& options, const Input& input, std::
   if (head.starts_with("version https://git-lfs") &&
       format_by_name(options, input.path) > InputFormat::kText)
     throw Error("{}: this is a Git LFS pointer, not the data; run: git lfs pull", input.name());
-  if (head.starts_with("PAR1\x15")) return InputFormat::kParquet;
+  if (head.starts_with(kParquetStart)) return InputFormat::kParquet;
   if (head.starts_with(utf8::kByteOrderMark)) head.remove_prefix(utf8::kByteOrderMark.size());
   const InputFormat named = format_by_name(options, input.path);
   if (named == InputFormat::kParquet && !opens_object(head)) return named;

@@ -52,7 +52,7 @@ OpenedInput open_feeds(const InputOptions& options, const Input& input, uint64_t
   if (has_size) file.read_at(0, head);
   check_not_stub(input, head);
 
-  const bool is_parquet = head.starts_with("PAR1\x15");
+  const bool is_parquet = head.starts_with(kParquetStart);
   const bool seeks = has_size && !is_compressed(head) &&
                      (is_parquet || declared_encoding(head, options.encoding).empty());
   if (seeks) opened.format = detect_format(options, input, head);

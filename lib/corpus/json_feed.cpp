@@ -1,4 +1,3 @@
-#include "formats/base/error.hpp"
 #include "lib/corpus/feeds.hpp"
 #include "lib/corpus/window.hpp"
 

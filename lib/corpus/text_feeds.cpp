@@ -10,7 +10,7 @@ size_t step_of(const InputOptions& options) {
   return std::min<size_t>(options.shard_size, kLongestStep);
 }
 
-size_t size_of(const InputOptions& options) {
+size_t range_size(const InputOptions& options) {
   return options.shard_size / step_of(options) * step_of(options);
 }
 
@@ -41,7 +41,7 @@ void find_end(const InputOptions& options, const Boundaries& boundaries, Shard& 
 class RangeFeed final : public Feed {
  public:
   RangeFeed(const InputOptions& options, File file, uint64_t offset, uint64_t limit)
-      : size_(size_of(options)),
+      : size_(range_size(options)),
         next_{std::make_shared<const File>(std::move(file)), std::min(offset, limit), 0, limit,
               true} {}
 
@@ -71,7 +71,7 @@ class StreamFeed final : public Feed {
     Buffer<char>& bytes = shard.bytes;
     bytes.append(carried_);
     shard.begin = carried_begin_;
-    find_end(options_, boundaries, shard, origin_, shard.begin.at + size_of(options_),
+    find_end(options_, boundaries, shard, origin_, shard.begin.at + range_size(options_),
              [&](size_t size) { stream_->append_to(bytes, size - std::min(size, bytes.size())); });
     const size_t kept_from = shard.end.at - std::min(shard.end.at, boundaries.context());
     carried_.clear();
@@ -138,7 +138,7 @@ void load_range(const InputOptions& options, Shard& shard, Cutter* cutter) {
     shard.bytes.resize(std::clamp<uint64_t>(size, had, *range.limit - origin));
     range.file->read_at(origin + had, {shard.bytes.data() + had, shard.bytes.end()});
   };
-  const size_t end = lead + size_of(options);
+  const size_t end = lead + range_size(options);
   const auto begin = range.begins_at_offset
                          ? Boundary{lead}
                          : search(boundaries, shard.bytes, lead, end, step_of(options), extend);

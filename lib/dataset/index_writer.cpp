@@ -45,9 +45,8 @@ class IndexWriter::Arrays {
 };
 
 IndexWriter::IndexWriter(Publisher& publisher, const std::string& stem, DatasetFormat format,
-                         IdType type, uint32_t longest_sequence)
+                         IdType type)
     : layout_{format, type},
-      longest_sequence_(longest_sequence),
       file_(publisher.open(stem + ".idx", Publisher::Role::kIndex)),
       scratch_(publisher.open(stem + ".documents", Publisher::Role::kScratch)),
       lengths_(format == DatasetFormat::kLazy ? scratch_ : file_, layout_.lengths_at()),
@@ -58,8 +57,8 @@ uint64_t IndexWriter::add_whole_sequences(uint64_t length) {
     throw Error("a document of {} ids is too long for a fairseq index; cut it with --max-length",
                 length);
   }
-  for (; length > longest_sequence_; length -= longest_sequence_)
-    lengths_.push_back(longest_sequence_);
+  for (; length > kLongestSequence; length -= kLongestSequence)
+    lengths_.push_back(kLongestSequence);
   return length;
 }
 
@@ -67,7 +66,7 @@ void IndexWriter::add_documents(std::span<const uint64_t> ends) {
   const size_t count = ends.size() - 1;
   const int id_bits = std::countr_zero(size_of(layout_.type));
   const auto length = [=](size_t i) { return (ends[i + 1] - ends[i]) >> id_bits; };
-  if (run_.sequences != 1 || (ends.back() - ends.front()) >> id_bits > longest_sequence_) {
+  if (run_.sequences != 1 || (ends.back() - ends.front()) >> id_bits > kLongestSequence) {
     for (size_t i = 0; i < count; ++i) {
       add_sequence(length(i));
       end_document();

@@ -13,13 +13,12 @@ namespace tokmill {
 /// place depends on the final count, so finish() derives them.
 class IndexWriter {
  public:
-  IndexWriter(Publisher& publisher, const std::string& stem, DatasetFormat format, IdType type,
-              uint32_t longest_sequence);
+  IndexWriter(Publisher& publisher, const std::string& stem, DatasetFormat format, IdType type);
 
   /// A sequence that is too long becomes several in Megatron's format, and is an Error in
   /// fairseq's.
   void add_sequence(uint64_t length) {
-    if (length > longest_sequence_) [[unlikely]]
+    if (length > kLongestSequence) [[unlikely]]
       length = add_whole_sequences(length);
     lengths_.push_back(uint32_t(length));
   }
@@ -55,12 +54,13 @@ class IndexWriter {
 
   class Arrays;
 
+  static constexpr uint32_t kLongestSequence = INT32_MAX;
+
   uint64_t add_whole_sequences(uint64_t length);
   void append_offsets(Arrays& arrays, std::span<const uint64_t> ids_before) const;
   void append_documents(Arrays& arrays);
 
   IndexLayout layout_;
-  uint32_t longest_sequence_;
   OutputFile& file_;
   OutputFile& scratch_;  // For the runs, or for the lengths of a lazy index, which come last.
   SpilledArray<uint32_t> lengths_;

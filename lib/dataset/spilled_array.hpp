@@ -30,6 +30,10 @@ class SpilledArray {
     if (tail_.size() >= kChunk) flush();
   }
 
+  void append(std::span<const T> values) {
+    generate(values.size(), [values](size_t i) { return values[i]; });
+  }
+
   void shrink_to(uint64_t size) {
     spilled_ = std::min(spilled_, size);
     tail_.resize(size - spilled_);

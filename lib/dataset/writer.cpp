@@ -40,8 +40,7 @@ void DatasetShape::describe(Json& options) const {
     options.set("max_tokens_per_file", ids_per_file);
 }
 
-DatasetWriter::DatasetWriter(Publisher& publisher, std::string stem, DatasetShape shape,
-                             uint32_t longest_sequence)
+DatasetWriter::DatasetWriter(Publisher& publisher, std::string stem, DatasetShape shape)
     : publisher_(publisher),
       stem_(std::move(stem)),
       shape_(shape),
@@ -50,8 +49,7 @@ DatasetWriter::DatasetWriter(Publisher& publisher, std::string stem, DatasetShap
       data_(publisher.open(stem_ + extension_of(shape.format), shape.ids_per_file > 0
                                                                    ? Publisher::Role::kScratch
                                                                    : Publisher::Role::kData)) {
-  if (has_index(shape.format))
-    index_.emplace(publisher, stem_, shape.format, shape.type, longest_sequence);
+  if (has_index(shape.format)) index_.emplace(publisher, stem_, shape.format, shape.type);
 }
 
 void DatasetWriter::place(PackedBatch& batch) {
@@ -76,14 +74,16 @@ void DatasetWriter::add_to_index(const PackedBatch& batch) {
       index_->add_sequence((end - std::exchange(sequence_start_, end)) >> id_bits);
     }
   };
-  for (const uint32_t until : batch.document_ends) {
+  // The first document may have begun earlier, so it is never added in bulk.
+  const std::span<const uint32_t> documents = batch.document_ends;
+  for (const uint32_t until : batch.has_simple_documents ? documents.first(1) : documents) {
     end_sequences(until);
     index_->end_document();
-    if (!batch.has_simple_documents) continue;
-    sequence = batch.document_ends.back();
-    index_->add_documents({&batch.sequence_ends[until - 1], batch.document_ends.size()});
+  }
+  if (batch.has_simple_documents) {
+    index_->add_documents({&batch.sequence_ends[sequence - 1], documents.size()});
+    sequence = documents.back();
     sequence_start_ = batch.offset + batch.closed.size;
-    break;
   }
   end_sequences(batch.sequence_ends.size());
 }

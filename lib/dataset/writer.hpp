@@ -52,8 +52,7 @@ struct DatasetShape {
 class DatasetWriter {
  public:
   /// The files are the publisher's prefix, then `stem`, then the format's own suffixes.
-  DatasetWriter(Publisher& publisher, std::string stem, DatasetShape shape,
-                uint32_t longest_sequence = INT32_MAX);
+  DatasetWriter(Publisher& publisher, std::string stem, DatasetShape shape);
 
   /// Gives a sealed batch its place. One call at a time, in order.
   void place(PackedBatch& batch);

@@ -10,6 +10,7 @@
 #include <filesystem>
 #include <system_error>
 
+#include "formats/base/environment.hpp"
 #include "formats/base/error.hpp"
 
 namespace tokmill {
@@ -79,10 +80,14 @@ FileStatus File::status() const {
   return to_status(info);
 }
 
-bool File::is_in_memory() const {
+int64_t File::file_system_magic() const {
   struct statfs info {};
-  return fstatfs(descriptor_, &info) == 0 &&
-         (info.f_type == TMPFS_MAGIC || info.f_type == RAMFS_MAGIC);
+  return fstatfs(descriptor_, &info) == 0 ? info.f_type : 0;
+}
+
+bool File::is_in_memory() const {
+  const int64_t magic = file_system_magic();
+  return magic == TMPFS_MAGIC || magic == RAMFS_MAGIC;
 }
 
 uint64_t File::free_space() const {
@@ -116,10 +121,7 @@ std::string absolute_path(const std::string& path) {
   return std::filesystem::absolute(path).lexically_normal();
 }
 
-std::string temporary_folder() {
-  const char* folder = std::getenv("TMPDIR");
-  return folder != nullptr && *folder != '\0' ? folder : "/tmp";
-}
+std::string temporary_folder() { return environment("TMPDIR", "/tmp"); }
 
 void create_folder(const std::string& path) {
   std::error_code error;

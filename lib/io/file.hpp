@@ -49,6 +49,7 @@ class File {
   int descriptor() const { return descriptor_; }
   FileStatus status() const;
   /// Of its file system.
+  int64_t file_system_magic() const;
   bool is_in_memory() const;
   uint64_t free_space() const;
 

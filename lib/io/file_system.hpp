@@ -29,7 +29,7 @@ class OutputFile {
   virtual void sync() = 0;
 };
 
-/// Every change that tokmill makes to an output folder, so that tests can make each one fail.
+/// The writes, syncs, renames and removals of outputs, so that tests can make each one fail.
 /// Failures are Errors.
 class FileSystem {
  public:

@@ -3,9 +3,9 @@
 #include <curl/curl.h>
 #include <dlfcn.h>
 
-#include <cstdlib>
 #include <memory>
 
+#include "formats/base/environment.hpp"
 #include "formats/base/error.hpp"
 #include "formats/base/strings.hpp"
 
@@ -69,8 +69,8 @@ std::string request(const std::string& url, const std::string& token, HttpRespon
   set(CURLOPT_HEADERFUNCTION, on_header);
   set(CURLOPT_HEADERDATA, &response);
   for (const char* name : {"SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE"}) {
-    if (const char* path = std::getenv(name); path != nullptr && *path != '\0')
-      set(CURLOPT_CAINFO, path);
+    if (const std::string path = environment(name); !path.empty())
+      set(CURLOPT_CAINFO, path.c_str());
   }
   if (!token.empty()) {
     set(CURLOPT_HTTPAUTH, CURLAUTH_BEARER);

@@ -1,12 +1,11 @@
 #include "lib/io/hub.hpp"
 
-#include <fcntl.h>
 #include <unistd.h>
 
-#include <cstdlib>
 #include <filesystem>
 #include <random>
 
+#include "formats/base/environment.hpp"
 #include "formats/base/error.hpp"
 #include "formats/base/strings.hpp"
 #include "lib/io/file.hpp"
@@ -16,23 +15,18 @@
 namespace tokmill {
 namespace {
 
-std::string environment(const char* name, const std::string& fallback = "") {
-  const char* value = std::getenv(name);
-  return value != nullptr && *value != '\0' ? value : fallback;
-}
-
 std::string home() {
   const std::string caches = environment("XDG_CACHE_HOME", environment("HOME", ".") + "/.cache");
   return environment("HF_HOME", caches + "/huggingface");
 }
 
-std::string first_line(const std::string& path) {
+std::string trimmed_contents(const std::string& path) {
   return status_of(path) ? std::string(trim(view(read_file(path)))) : "";
 }
 
 std::string access_token() {
   std::string token(trim(environment("HF_TOKEN")));
-  if (token.empty()) token = first_line(environment("HF_TOKEN_PATH", home() + "/token"));
+  if (token.empty()) token = trimmed_contents(environment("HF_TOKEN_PATH", home() + "/token"));
   if (token.find_first_of("\r\n") != std::string::npos)
     throw Error("the hub token has several lines");
   return token;
@@ -79,7 +73,7 @@ HubModel::HubModel(std::string_view name)
       revision_(model_.size() < name.size() ? name.substr(model_.size() + 1) : "main"),
       folder_(environment("HF_HUB_CACHE", home() + "/hub") + "/models--" +
               replace_all(model_, "/", "--")),
-      commit_(first_line(folder_ + "/refs/" + revision_)) {
+      commit_(trimmed_contents(folder_ + "/refs/" + revision_)) {
   if (commit_.empty() && status_of(folder_ + "/snapshots/" + revision_)) commit_ = revision_;
   const std::string offline = ascii_lower(environment("HF_HUB_OFFLINE"));
   offline_ = offline == "1" || offline == "true" || offline == "yes" || offline == "on";

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <linux/magic.h>
 #include <sys/mman.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -18,10 +17,8 @@ constexpr int kPopulateWrite = 23;  // MADV_POPULATE_WRITE, which older headers 
 /// Whether a page that was once made writable keeps its room on the disk. Elsewhere a full disk
 /// could show as SIGBUS.
 bool reserves_on_fault(const File& file) {
-  struct statfs status {};
-  if (fstatfs(file.descriptor(), &status) != 0) return false;
-  return status.f_type == TMPFS_MAGIC || status.f_type == EXT4_SUPER_MAGIC ||
-         status.f_type == XFS_SUPER_MAGIC;
+  const int64_t magic = file.file_system_magic();
+  return magic == TMPFS_MAGIC || magic == EXT4_SUPER_MAGIC || magic == XFS_SUPER_MAGIC;
 }
 
 }  // namespace

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "lib/learn/options.hpp"
 #include "lib/learn/text_output.hpp"
+#include "lib/pipeline/word_counting.hpp"
 #include "lib/train/phrases.hpp"
 
 namespace tokmill {

@@ -1,5 +1,6 @@
 #include "lib/learn/text_output.hpp"
 
+#include "formats/base/error.hpp"
 #include "lib/pipeline/outputs.hpp"
 
 namespace tokmill {
@@ -30,13 +31,6 @@ void TextOutput::publish() {
   if (!publisher_) return;
   errors_->finish();
   publisher_->publish();
-}
-
-RunOptions within_budget(RunOptions run, const MemoryBudget& budget) {
-  constexpr uint64_t kPerThread = uint64_t{32} << 20;
-  run.threads =
-      unsigned(std::min<uint64_t>(run.threads, std::max<uint64_t>(2, budget.bytes / kPerThread)));
-  return run;
 }
 
 }  // namespace tokmill

@@ -4,18 +4,10 @@
 #include <optional>
 #include <string>
 
-#include "lib/io/memory_budget.hpp"
-#include "lib/pipeline/counting.hpp"
+#include "lib/corpus/inputs.hpp"
 #include "lib/pipeline/error_log.hpp"
 
 namespace tokmill {
-
-/// What the jobs that learn from a corpus have in common.
-struct LearningOptions {
-  InputOptions input;
-  std::string output;  ///< A path, or "-".
-  MemoryBudget memory{uint64_t{1} << 30};
-};
 
 using Print = std::function<void(std::string_view)>;
 
@@ -45,8 +37,5 @@ class TextOutput {
   uint64_t size_ = 0;
   std::string text_;
 };
-
-/// Each thread needs buffers beside its share of the counts, so a small budget allows only a few.
-RunOptions within_budget(RunOptions run, const MemoryBudget& budget);
 
 }  // namespace tokmill

@@ -7,8 +7,8 @@
 #include "formats/tokenizer/spelling.hpp"
 #include "formats/tokenizer/trained_bpe.hpp"
 #include "lib/match/matcher.hpp"
+#include "lib/pipeline/seam_cutter.hpp"
 #include "lib/pipeline/tokenizer_source.hpp"
-#include "lib/tokenizer/seam_finder.hpp"
 #include "lib/tokenizer/stages.hpp"
 #include "lib/train/bpe_trainer.hpp"
 
@@ -16,7 +16,7 @@ namespace tokmill {
 namespace {
 
 /// The pieces that a tokenizer's model would get.
-class PieceSource final : public WordSource, private Cutter {
+class PieceSource final : public WordSource {
  public:
   explicit PieceSource(const Tokenizer& tokenizer)
       : pre_tokenizer_(tokenizer.pre_tokenizer()),
@@ -32,14 +32,11 @@ class PieceSource final : public WordSource, private Cutter {
     const auto on_pieces = [&](const Pieces& found) {
       const char* text = found.text.bytes.data();
       for (const Span span : found.spans) {
-        uint32_t ends[kScanRoom];
-        ends[0] = span.end;
-        for (uint32_t at = span.begin; at < span.end;) {
-          const size_t count = scan != nullptr ? scan(text, span.end, at, ends) : 1;
-          for (size_t i = 0; i < count; at = ends[i++])
-            pieces_.emplace_back(text + at, ends[i] - at);
+        scan_in_batches(scan, text, span.begin, span.end, [&](uint32_t at, auto ends) {
+          for (const uint32_t end : ends)
+            pieces_.emplace_back(text + std::exchange(at, end), text + end);
           if (pieces_.size() >= 2048) flush();
-        }
+        });
       }
       flush();
     };
@@ -50,17 +47,12 @@ class PieceSource final : public WordSource, private Cutter {
                       [](auto&, Text) {});
     }
   }
-  Cutter* cutter() override { return this; }
+  Cutter* cutter() override { return &seams_; }
 
  private:
-  std::optional<size_t> find(std::string_view text, size_t from, size_t to) override {
-    return seams_.find(text, from, to);
-  }
-  size_t context() const override { return seams_.context(); }
-
   const PreTokenizer& pre_tokenizer_;
   Stages stages_;
-  SeamFinder seams_;
+  SeamCutter seams_;
   std::vector<std::string_view> pieces_;
 };
 

@@ -5,6 +5,7 @@
 #include "formats/tokenizer/spelling.hpp"
 #include "lib/pipeline/token_batch.hpp"
 #include "lib/pipeline/tokenizer_source.hpp"
+#include "lib/tokenizer/draft_resolver.hpp"
 
 namespace tokmill {
 namespace {

@@ -11,7 +11,7 @@ TokenId Bpe::whole_token(std::string_view piece, ModelScratch& scratch) const {
 
 void Bpe::encode_all(std::span<const std::string_view> pieces, Buffer<TokenId>& ids,
                      Buffer<size_t>& ends, ModelScratch& scratch) const {
-  constexpr size_t kGroup = 32;
+  constexpr size_t kGroup = ShortPiece::kMostAtOnce;
   ShortPiece loaded[kGroup];
   for (size_t first = 0; first < pieces.size(); first += kGroup) {
     const auto group = pieces.subspan(first, std::min(kGroup, pieces.size() - first));

@@ -1,5 +1,3 @@
-#include <array>
-
 #include "formats/base/utf8.hpp"
 #include "formats/tokenizer/spelling.hpp"
 #include "lib/models/bpe.hpp"
@@ -7,17 +5,10 @@
 namespace tokmill {
 namespace {
 
-std::array<TokenId, 256> byte_ids_of(const Vocabulary& vocabulary) {
-  std::array<TokenId, 256> ids{};
-  for (unsigned byte = 0; byte < 256; ++byte)
-    ids[byte] = vocabulary.find(alphabet_char(uint8_t(byte)));
-  return ids;
-}
-
 class ByteBpe final : public Bpe {
  public:
   ByteBpe(const spec::Bpe& bpe, const Vocabulary& vocabulary)
-      : Bpe(bpe, vocabulary), bytes_(merges_, byte_ids_of(vocabulary)) {}
+      : Bpe(bpe, vocabulary), bytes_(merges_, alphabet_ids(vocabulary)) {}
 
   void encode(std::string_view piece, Tokens out, ModelScratch& scratch) const override {
     const auto size = uint32_t(piece.size());

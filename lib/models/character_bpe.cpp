@@ -1,9 +1,8 @@
-#include <array>
-
 #include "formats/base/error.hpp"
 #include "formats/base/utf8.hpp"
 #include "formats/tokenizer/spelling.hpp"
 #include "lib/models/bpe.hpp"
+#include "lib/models/byte_fallback.hpp"
 #include "lib/models/pair_filter.hpp"
 
 namespace tokmill {
@@ -16,10 +15,8 @@ class CharacterBpe final : public Bpe {
         prefix_(bpe.continuing_prefix),
         suffix_(bpe.end_suffix),
         unknown_(bpe.unknown),
-        fuse_unknown_(bpe.fuse_unknown) {
-    for (unsigned byte = 0; byte < 256; ++byte) {
-      byte_ids_[byte] = bpe.byte_fallback ? vocabulary.find(byte_token(uint8_t(byte))) : kNoToken;
-    }
+        fuse_unknown_(bpe.fuse_unknown),
+        fallback_(vocabulary, bpe.byte_fallback) {
     index_characters(bpe.never_matched);
     index_joins(bpe.merges);
   }
@@ -72,7 +69,7 @@ class CharacterBpe final : public Bpe {
 
   /// Notes the characters that some merge puts side by side.
   void index_joins(std::span<const spec::Merge> merges) {
-    const auto missing_bytes = std::count(byte_ids_.begin(), byte_ids_.end(), kNoToken);
+    const size_t missing_bytes = fallback_.missing();
     has_all_bytes_ = missing_bytes == 0;
     // Otherwise a character can vanish, or its bytes overtake an unknown token.
     const bool keeps_order = has_all_bytes_ || (missing_bytes == 256 && !unknown_.empty());
@@ -118,12 +115,11 @@ class CharacterBpe final : public Bpe {
         spelling = scratch.text;
       }
       const TokenId id = prefixed || suffixed ? vocabulary_.find(spelling) : character_id(c);
-      const auto has_token = [&](char byte) { return byte_ids_[uint8_t(byte)] != kNoToken; };
       if (id != kNoToken) {
         end_unknown();
         add(id, character.size());
-      } else if (std::all_of(spelling.begin(), spelling.end(), has_token)) {
-        for (const char byte : spelling) add(byte_ids_[uint8_t(byte)], 1);
+      } else if (fallback_.spells(spelling)) {
+        for (const char byte : spelling) add(fallback_.id_of(byte), 1);
       } else if (!unknown_.empty()) {
         if (!fuse_unknown_) end_unknown();
         unknown_size += character.size();
@@ -142,7 +138,7 @@ class CharacterBpe final : public Bpe {
   std::string suffix_;
   std::string unknown_;
   bool fuse_unknown_;
-  std::array<TokenId, 256> byte_ids_{};
+  ByteFallback fallback_;
   std::vector<TokenId> by_character_;
   PairFilter joins_;
   bool has_all_bytes_ = false;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <bitset>
 #include <string_view>
 #include <vector>
@@ -19,7 +18,7 @@ class CharacterSeeds {
   struct Edges {
     uint8_t first;
     uint8_t last;
-    bool is_short;  ///< It has at most three bytes.
+    bool is_short;  ///< False only if it has more than three bytes.
   };
 
   /// `edges` go by id. The table and the byte ids must outlive it.

@@ -6,7 +6,6 @@
 
 #include "formats/base/error.hpp"
 #include "formats/base/utf8.hpp"
-#include "formats/tokenizer/spelling.hpp"
 
 namespace tokmill {
 
@@ -16,16 +15,14 @@ Lattice::Lattice(const spec::Unigram& unigram, const Vocabulary& vocabulary)
       unknown_score_(unigram.unknown_score),
       largest_step_(std::abs(unknown_score_)),
       unknown_(unigram.unknown),
-      looks_up_unknown_(!unigram.running_float_score) {
+      looks_up_unknown_(!unigram.running_float_score),
+      fallback_(vocabulary, unigram.byte_fallback) {
   std::vector<Trie::Entry> entries;
   for (TokenId id = 0; id < scores_.size(); ++id) entries.push_back({vocabulary.token(id), id});
   for (const TokenId id : unigram.never_matched) entries[id].key = {};
   for (const Trie::Entry& entry : entries) joins_.add_neighbours(entry.key);
   tokens_ = Trie(entries);
   for (const double score : scores_) largest_step_ = std::max(largest_step_, std::abs(score));
-  for (unsigned byte = 0; byte < 256; ++byte) {
-    byte_ids_[byte] = unigram.byte_fallback ? vocabulary.find(byte_token(uint8_t(byte))) : kNoToken;
-  }
 }
 
 template <typename Visit>
@@ -154,9 +151,8 @@ void Lattice::emit_unknown(std::string_view text, Span span, Tokens out) const {
   if (unknown_ == kNoToken)
     throw Error("{} needs an unknown token, and the model has none", quote(bytes));
   const TokenId whole = looks_up_unknown_ ? vocabulary_.find(bytes) : kNoToken;
-  const auto has_token = [&](char byte) { return byte_ids_[uint8_t(byte)] != kNoToken; };
-  if (whole == kNoToken && std::all_of(bytes.begin(), bytes.end(), has_token)) {
-    for (const char byte : bytes) out.add(byte_ids_[uint8_t(byte)], span);
+  if (whole == kNoToken && fallback_.spells(bytes)) {
+    for (const char byte : bytes) out.add(fallback_.id_of(byte), span);
   } else {
     out.add(whole != kNoToken ? whole : unknown_, span);
   }

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <array>
 #include <vector>
 
 #include "lib/match/trie.hpp"
+#include "lib/models/byte_fallback.hpp"
 #include "lib/models/model.hpp"
 #include "lib/models/pair_filter.hpp"
 
@@ -57,7 +57,7 @@ class Lattice {
   double largest_step_;
   TokenId unknown_;
   bool looks_up_unknown_;  // Hugging Face first tries a fused unknown as a token.
-  std::array<TokenId, 256> byte_ids_{};
+  ByteFallback fallback_;
 };
 
 }  // namespace tokmill

@@ -15,9 +15,10 @@ namespace tokmill {
 class ShortPiece {
  public:
   static constexpr size_t kMostAtoms = 64;
+  static constexpr size_t kMostAtOnce = 32;
 
   /// Starts over with 1 to kMostAtoms atoms. The caller then sets each one's id, and pairs them by
-  /// set_pair() or pair_all().
+  /// set_pair().
   TokenId* reset(size_t size) {
     size_ = uint32_t(size);
     alive_ = ~uint64_t{0} >> (64 - size);
@@ -34,9 +35,8 @@ class ShortPiece {
     std::copy(atoms.begin(), atoms.end(), reset(atoms.size()));
     pair_all(table);
   }
-  void pair_all(const MergeTable& table);
 
-  /// Merges all the pieces. Each step of one waits for memory, so they take turns.
+  /// Merges up to kMostAtOnce pieces. Each step of one waits for memory, so they take turns.
   static void merge(const MergeTable& table, std::span<ShortPiece> pieces);
 
   /// Calls `visit(id, first_atom)` for each token.
@@ -55,6 +55,7 @@ class ShortPiece {
   static constexpr uint32_t kBias = 1 << 23;
   static constexpr uint32_t kNone = kBias + spec::kRankLimit * kMostAtoms;
 
+  void pair_all(const MergeTable& table);
   uint32_t lowest_order() const;
   bool begin_step(const MergeTable& table);
   void finish_step(const MergeTable& table);

@@ -35,10 +35,8 @@ void Model::encode_all(std::span<const std::string_view> pieces, Buffer<TokenId>
 bool takes_raw_bytes(const spec::Model& model, const Vocabulary& vocabulary) {
   const auto* bpe = std::get_if<spec::Bpe>(&model);
   if (bpe == nullptr || !bpe->continuing_prefix.empty() || !bpe->end_suffix.empty()) return false;
-  for (unsigned byte = 0; byte < 256; ++byte) {
-    if (vocabulary.find(alphabet_char(uint8_t(byte))) == kNoToken) return false;
-  }
-  return true;
+  const auto ids = alphabet_ids(vocabulary);
+  return std::find(ids.begin(), ids.end(), kNoToken) == ids.end();
 }
 
 std::unique_ptr<Model> make_model(const spec::Model& model, const Vocabulary& vocabulary,

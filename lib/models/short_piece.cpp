@@ -62,22 +62,19 @@ inline void ShortPiece::finish_step(const MergeTable& table) {
 }
 
 void ShortPiece::merge(const MergeTable& table, std::span<ShortPiece> pieces) {
-  constexpr size_t kMostAtOnce = 32;
-  for (size_t first = 0; first < pieces.size(); first += kMostAtOnce) {
-    ShortPiece* active[kMostAtOnce];
-    size_t count = std::min(kMostAtOnce, pieces.size() - first);
-    for (size_t i = 0; i < count; ++i) {
-      active[i] = &pieces[first + i];
-      active[i]->ids_[kMostAtoms] = kNoToken;
+  ShortPiece* active[kMostAtOnce];
+  size_t count = 0;
+  for (ShortPiece& piece : pieces) {
+    piece.ids_[kMostAtoms] = kNoToken;
+    active[count++] = &piece;
+  }
+  while (count > 0) {
+    size_t left = 0;
+    for (ShortPiece* piece : std::span(active, count)) {
+      if (piece->begin_step(table)) active[left++] = piece;
     }
-    while (count > 0) {
-      size_t left = 0;
-      for (ShortPiece* piece : std::span(active, count)) {
-        if (piece->begin_step(table)) active[left++] = piece;
-      }
-      count = left;
-      for (ShortPiece* piece : std::span(active, count)) piece->finish_step(table);
-    }
+    count = left;
+    for (ShortPiece* piece : std::span(active, count)) piece->finish_step(table);
   }
 }
 

@@ -87,10 +87,7 @@ std::unique_ptr<NormalizerStep> drop_or_blank(const Ranges& dropped, const Range
 
 std::unique_ptr<NormalizerStep> lowercase() {
   return std::make_unique<CharMapStep>(unicode::lowercase_mapping().keys(), [](char32_t c) {
-    std::string lower;
-    for (const char32_t part : unicode::lowercase_mapping().find(c))
-      lower += utf8::Encoded(part).view();
-    return lower;
+    return unicode::lowercase(utf8::Encoded(c).view());
   });
 }
 

@@ -3,8 +3,6 @@
 #include <functional>
 #include <memory>
 #include <span>
-#include <string>
-#include <vector>
 
 #include "lib/corpus/boundaries.hpp"
 #include "lib/corpus/documents.hpp"

@@ -18,9 +18,7 @@ class ErrorLog {
         file_(publisher.open(kSuffix, Publisher::Role::kData)),
         text_(file_, 0) {}
 
-  void add(const Json& entry) {
-    for (const char c : entry.dump() + '\n') text_.push_back(c);
-  }
+  void add(const Json& entry) { text_.append(entry.dump() + '\n'); }
 
   Json save() { return text_.save().to_json(); }
   void restore(const Json& state) { text_.restore(Checksum::from_json(state)); }

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "formats/base/bytes.hpp"
+#include "formats/base/environment.hpp"
 #include "formats/base/error.hpp"
 #include "formats/base/strings.hpp"
 #include "lib/corpus/feeds.hpp"
@@ -11,8 +12,8 @@ namespace tokmill {
 namespace {
 
 std::optional<uint64_t> variable(const char* name) {
-  const char* text = std::getenv(name);
-  if (text == nullptr || *text == '\0') return std::nullopt;
+  const std::string text = environment(name);
+  if (text.empty()) return std::nullopt;
   const auto value = parse_integer<uint32_t>(text);
   if (!value) throw UsageError("{} is {}, which is no number", name, quote(text));
   return value;

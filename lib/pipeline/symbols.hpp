@@ -5,8 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "lib/pipeline/counting.hpp"
 #include "lib/pipeline/token_batch.hpp"
+#include "lib/pipeline/word_counting.hpp"
+#include "lib/tokenizer/draft_resolver.hpp"
 
 namespace tokmill {
 

@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
-#include "lib/corpus/boundaries.hpp"
 #include "lib/corpus/documents.hpp"
+#include "lib/pipeline/seam_cutter.hpp"
 #include "lib/tokenizer/encoder.hpp"
 #include "lib/tokenizer/plain_encoder.hpp"
 
@@ -42,24 +42,20 @@ std::unique_ptr<IdSource> ids_by_text(
     std::function<void(std::string_view, Buffer<TokenId>&)> encode);
 
 /// A tokenizer's ids. They are drafts if it has a RunningUnigram and there are no offsets.
-class BatchEncoder final : public IdSource, private Cutter {
+class BatchEncoder final : public IdSource {
  public:
   BatchEncoder(const Tokenizer& tokenizer, SpecialTokens special, bool with_offsets);
 
   void encode(DocumentBatch& batch, TokenBatch& out) override;
-  Cutter* cutter() override { return cuts_ ? this : nullptr; }
+  Cutter* cutter() override { return cuts_ ? &seams_ : nullptr; }
 
  private:
-  std::optional<size_t> find(std::string_view text, size_t from, size_t to) override {
-    return seams_.find(text, from, to);
-  }
-  size_t context() const override { return seams_.context(); }
   uint32_t sound_lines(std::string_view text, TokenBatch& scratch);
   void encode_all(std::span<const TextPart> parts, TokenBatch& out);
 
   std::optional<Encoder> fast_;
   std::optional<PlainEncoder> plain_;
-  SeamFinder seams_;
+  SeamCutter seams_;
   bool cuts_;
 };
 

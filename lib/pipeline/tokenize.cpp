@@ -3,6 +3,7 @@
 #include "formats/base/error.hpp"
 #include "lib/pipeline/checkpoints.hpp"
 #include "lib/pipeline/error_log.hpp"
+#include "lib/tokenizer/draft_resolver.hpp"
 
 namespace tokmill {
 namespace {

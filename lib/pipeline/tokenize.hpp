@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -65,7 +64,7 @@ struct TokenizeJob {
   Checkpoints* checkpoints = nullptr;
 };
 
-/// The counts are of all columns together.
+/// Also finishes the writers' indexes, on every thread. The counts are of all columns together.
 TokenCounts tokenize(const TokenizeJob& job, const InputOptions& options,
                      std::span<const Input> inputs, const RunOptions& run);
 

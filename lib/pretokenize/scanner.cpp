@@ -1,7 +1,6 @@
 #include "lib/pretokenize/scanner.hpp"
 
-#include <cstdlib>
-
+#include "formats/base/environment.hpp"
 #include "formats/base/error.hpp"
 #include "formats/base/strings.hpp"
 
@@ -9,8 +8,8 @@ namespace tokmill {
 
 Kernel chosen_kernel() {
   const std::vector<Kernel> kernels = available_kernels();
-  const char* wanted = std::getenv("TOKMILL_KERNEL");
-  if (wanted == nullptr || *wanted == '\0') return kernels.back();
+  const std::string wanted = environment("TOKMILL_KERNEL");
+  if (wanted.empty()) return kernels.back();
   std::vector<std::string_view> names;
   for (const Kernel& kernel : kernels) {
     if (kernel.name == wanted) return kernel;

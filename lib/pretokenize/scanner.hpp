@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -39,6 +40,19 @@ constexpr size_t kScanRoom = kScanPieces + 80;
 /// Writes where the next pieces of `text` end, and returns how many, at least one. A piece must
 /// start at `from`. The text is valid UTF-8, shorter than 4 GiB, and followed by kPadding bytes.
 using Scan = size_t (*)(const char* text, uint32_t size, uint32_t from, uint32_t* ends);
+
+/// Calls `visit(from, ends)` for each batch of the pieces in `text` from `from` to `size`. Without
+/// a scanner, all that is one piece.
+template <typename Visit>
+void scan_in_batches(Scan scan, const char* text, uint32_t from, uint32_t size, Visit&& visit) {
+  uint32_t ends[kScanRoom];
+  ends[0] = size;
+  while (from < size) {
+    const size_t count = scan != nullptr ? scan(text, size, from, ends) : 1;
+    visit(from, std::span<const uint32_t>(ends, count));
+    from = ends[count - 1];
+  }
+}
 
 /// Where the piece that starts at `from` ends: the plain rule that every kernel must equal.
 uint32_t scan_one(KnownPattern pattern, const char* text, uint32_t size, uint32_t from);

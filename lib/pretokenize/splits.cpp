@@ -77,14 +77,12 @@ class KnownPatternStep final : public PreTokenizerStep {
   explicit KnownPatternStep(Scan scan) : scan_(scan) {}
 
   void apply(Pieces& pieces, std::vector<Span>& out, TextBuffer& /*room*/) const override {
-    uint32_t ends[kScanRoom];
-    for (auto [at, end] : pieces.spans) {
-      while (at < end) {
-        for (const uint32_t next :
-             std::span(ends, scan_(pieces.text.bytes.data(), end, at, ends))) {
-          out.push_back({std::exchange(at, next), next});
-        }
-      }
+    for (const Span piece : pieces.spans) {
+      scan_in_batches(scan_, pieces.text.bytes.data(), piece.begin, piece.end,
+                      [&](uint32_t at, auto ends) {
+                        for (const uint32_t end : ends)
+                          out.push_back({std::exchange(at, end), end});
+                      });
     }
   }
 

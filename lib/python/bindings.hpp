@@ -7,7 +7,7 @@
 
 /// The native half of the Python package. It takes and gives plain values, and the Python half
 /// adds the defaults and the conveniences.
-namespace tokmill::python {
+namespace tokmill::bindings {
 
 namespace nb = nanobind;
 
@@ -31,4 +31,4 @@ nb::object to_numpy(Buffer<T> buffer) {
   return nb::ndarray<nb::numpy, Value>(data, {size}, keep(std::move(buffer))).cast();
 }
 
-}  // namespace tokmill::python
+}  // namespace tokmill::bindings

@@ -6,7 +6,7 @@
 #include "lib/dataset/mapped_dataset.hpp"
 #include "lib/python/bindings.hpp"
 
-namespace tokmill::python {
+namespace tokmill::bindings {
 namespace {
 
 using Mapped = std::shared_ptr<const MappedDataset>;
@@ -124,4 +124,4 @@ void add_dataset(nb::module_& module) {
       .def("_gather", gather);
 }
 
-}  // namespace tokmill::python
+}  // namespace tokmill::bindings

@@ -1,7 +1,7 @@
 #include "formats/base/error.hpp"
 #include "lib/python/bindings.hpp"
 
-namespace tokmill::python {
+namespace tokmill::bindings {
 namespace {
 
 void raise(const char* type, const Error& error) {
@@ -20,10 +20,10 @@ void translate(const std::exception_ptr& failure, void* /*payload*/) {
 }
 
 }  // namespace
-}  // namespace tokmill::python
+}  // namespace tokmill::bindings
 
 NB_MODULE(_native, module) {
-  using namespace tokmill::python;
+  using namespace tokmill::bindings;
   nb::set_leak_warnings(false);  // Daemon threads and forked workers may well outlive the module.
   nb::register_exception_translator(translate);
   add_dataset(module);

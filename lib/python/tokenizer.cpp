@@ -7,7 +7,7 @@
 #include "lib/io/cpus.hpp"
 #include "lib/python/bindings.hpp"
 
-namespace tokmill::python {
+namespace tokmill::bindings {
 namespace {
 
 /// Valid while the string lives.
@@ -85,4 +85,4 @@ void add_tokenizer(nb::module_& module) {
       });
 }
 
-}  // namespace tokmill::python
+}  // namespace tokmill::bindings

@@ -1,7 +1,5 @@
 #include "lib/tokenizer/encoder.hpp"
 
-#include "lib/models/running_unigram.hpp"
-
 namespace tokmill {
 namespace {
 
@@ -59,13 +57,8 @@ void Encoder::add(std::string_view text, Start start) {
 void Encoder::queue_pieces(Text segment, Start start) {
   const Scan scan = tokenizer_.pre_tokenizer().last_scan();
   const auto queue = [&](const char* text, Span span) {
-    if (scan == nullptr) return queue_.add(text, span.begin, {&span.end, 1});
-    uint32_t ends[kScanRoom];
-    for (uint32_t at = span.begin; at < span.end;) {
-      const size_t count = scan(text, span.end, at, ends);
-      queue_.add(text, at, {ends, count});
-      at = ends[count - 1];
-    }
+    scan_in_batches(scan, text, span.begin, span.end,
+                    [&](uint32_t from, auto ends) { queue_.add(text, from, ends); });
   };
   const size_t steps = tokenizer_.pre_tokenizer().step_count() - (scan != nullptr);
   if (steps == 0 && tokenizer_.normalizer().empty()) {
@@ -100,18 +93,6 @@ void Encoder::queue_words(std::string_view segment, Start start) {
     if (count == 0) continue;
     queue_.add(segment.data(), queued, {ends, count}, queued == 0 ? start : Start::kContinued);
     queued = ends[count - 1];
-  }
-}
-
-void DraftResolver::resolve(Buffer<TokenId>& ids, std::vector<size_t>& ends, float& running_score) {
-  if (unigram_ == nullptr) return;
-  drafts_.swap(ids);
-  ids.clear();
-  size_t begin = 0;
-  for (size_t& end : ends) {
-    if (&end != ends.data()) running_score = 0;
-    unigram_->resolve({drafts_.data() + begin, end - begin}, running_score, ids, scratch_);
-    begin = std::exchange(end, ids.size());
   }
 }
 

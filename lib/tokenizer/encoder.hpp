@@ -13,7 +13,7 @@ namespace tokmill {
 ///
 /// What it caches depends on the tokenizer. With a known split pattern it is the pattern's pieces,
 /// and a miss runs the model. Otherwise it cuts raw text into words at provable seams, and a miss
-/// runs every stage, so that a hit skips normalization too.
+/// goes to a WordEncoder, so that a hit skips normalization too.
 class Encoder {
  public:
   Encoder(const Tokenizer& tokenizer, SpecialTokens special);
@@ -45,27 +45,6 @@ class Encoder {
   ModelScratch scratch_;
   std::optional<WordEncoder> words_;  // If it is words that are cached.
   PieceQueue queue_;
-};
-
-/// Settles the words that a RunningUnigram has deferred. Without one it does nothing.
-/// It is a step of its own because a document that was cut needs its parts settled in order.
-class DraftResolver {
- public:
-  explicit DraftResolver(const RunningUnigram* unigram) : unigram_(unigram) {}
-
-  /// Rewrites a batch from Encoder. `running_score` is the model's sum: on entry that before the
-  /// first text, which is 0 unless it is continued, and on return that after the last.
-  void resolve(Buffer<TokenId>& ids, std::vector<size_t>& ends, float& running_score);
-  /// For a batch whose first text is not continued.
-  void resolve(Buffer<TokenId>& ids, std::vector<size_t>& ends) {
-    float running_score = 0;
-    resolve(ids, ends, running_score);
-  }
-
- private:
-  const RunningUnigram* unigram_;
-  ModelScratch scratch_;
-  Buffer<TokenId> drafts_;
 };
 
 }  // namespace tokmill

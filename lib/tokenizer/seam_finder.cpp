@@ -5,7 +5,7 @@
 namespace tokmill {
 
 Cut SeamFinder::decide(std::string_view text, size_t at) {
-  // Only after ASCII is it worth telling the two cases apart.
+  // Left unknown after a longer character, which halves the verdicts to remember.
   const bool ascii_follows = uint8_t(text[at] | text.data()[at + 1]) < 0x80;
   const Seam seam{utf8::last(text.substr(0, at)), utf8::first(text.substr(at)), ascii_follows};
   Memo& memo =

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <optional>
 #include <vector>
 
@@ -15,7 +14,7 @@ class SeamFinder {
   explicit SeamFinder(const Tokenizer& tokenizer) : tokenizer_(tokenizer) {}
 
   /// Of valid text without added tokens, before the character at `at`, its second or a later one.
-  /// It reads one byte past that character.
+  /// It reads the byte at `at + 1`, which may be padding.
   Cut cut_at(std::string_view text, size_t at) {
     const auto* bytes = reinterpret_cast<const uint8_t*>(&text[at]);
     const Cut cut = by_bytes_[(bytes[-1] | (bytes[1] & 0x80U)) * 256U + bytes[0]];

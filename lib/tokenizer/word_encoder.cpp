@@ -6,7 +6,12 @@ namespace tokmill {
 
 void WordEncoder::encode(Misses& words) {
   piece_text_.recycle();
-  tokenizer_.unigram() != nullptr ? encode_fragments(words) : encode_together(words);
+  if (tokenizer_.unigram() == nullptr) return encode_together(words);
+  for (size_t i = 0; i < words.pieces.size(); ++i) {
+    if (!encode_fragment(words.pieces[i], words.starts[i], words.leads[i], words.ids))
+      words.not_to_keep.push_back(i);
+    words.ends.push_back(words.ids.size());
+  }
   scratch_.recycle();
 }
 
@@ -27,10 +32,10 @@ void WordEncoder::prepare(std::string_view word, Start start, OnPiece on_piece, 
                   [&](const spec::AddedToken& token, Text) { on_token(token.id); });
 }
 
-void WordEncoder::count_matches(Misses& words, size_t word, uint64_t matches_before) {
-  if (stages_.special_matches() == matches_before) return;
+/// A word with a match must not be cached, or later ones would go uncounted.
+bool WordEncoder::count_matches(uint64_t matches_before) {
   special_matches_ += stages_.special_matches() - matches_before;
-  words.not_to_keep.push_back(word);  // A cached match would go uncounted.
+  return stages_.special_matches() != matches_before;
 }
 
 void WordEncoder::encode_together(Misses& words) {
@@ -56,68 +61,57 @@ void WordEncoder::encode_together(Misses& words) {
     prepare(
         words.pieces[i], words.starts[i], [&](Start) { piece_ends_.push_back(piece_text_.size()); },
         on_token);
-    count_matches(words, i, matches_before);
-    // For now, in pieces and tokens.
+    if (count_matches(matches_before)) words.not_to_keep.push_back(i);
+    // An index into `id_ends_`, which is looked up below.
     words.ends.push_back(id_ends_.size() - 1 + piece_ends_.size());
   }
   encode_gathered();
   for (size_t& end : words.ends) end = id_ends_[end];
 }
 
-void WordEncoder::encode_fragments(Misses& words) {
-  Buffer<TokenId>& ids = words.ids;
-  for (size_t i = 0; i < words.pieces.size(); words.ends.push_back(ids.size()), ++i) {
-    const std::string_view word = words.pieces[i];
-    const uint8_t lead = words.leads[i];
-    const std::string_view with_lead(word.data() - lead, lead + word.size());
-    const uint64_t hash = LongCache::hash_of(with_lead, lead);
-    const auto known =
-        words.starts[i] == Start::kContinued ? close_calls_.find(hash, with_lead) : std::nullopt;
-    if (known) {
-      ids.append(*known);
-      words.not_to_keep.push_back(i);
-      continue;
-    }
-    const size_t first = ids.size();
-    const uint64_t matches_before = stages_.special_matches();
-    const bool clear = encode_unless_close(word, words.starts[i], ids);
-    count_matches(words, i, matches_before);
-    if (clear) continue;
-
-    words.not_to_keep.push_back(i);
-    const bool has_matches = stages_.special_matches() != matches_before;
-    ids.resize(first);
-    encode_plainly(with_lead.substr(0, lead), ids);
-    const size_t lead_end = ids.size();
-    ids.resize(first);
-    encode_plainly(with_lead, ids);
-    ids.set_end(std::copy(ids.begin() + lead_end, ids.end(), ids.begin() + first));
-    if (!has_matches) close_calls_.insert(hash, with_lead, {ids.begin() + first, ids.end()});
+bool WordEncoder::encode_fragment(std::string_view word, Start start, size_t lead,
+                                  Buffer<TokenId>& ids) {
+  const std::string_view with_lead(word.data() - lead, lead + word.size());
+  const uint64_t hash = LongCache::hash_of(with_lead, unsigned(lead));
+  if (const auto known = close_calls_.find(hash, with_lead); known && start == Start::kContinued) {
+    ids.append(*known);
+    return false;
   }
+  const size_t first = ids.size();
+  const uint64_t matches_before = stages_.special_matches();
+  const bool clear = encode_pieces(word, start, true, ids);
+  const bool has_matches = count_matches(matches_before);
+  if (clear) return !has_matches;
+  ids.resize(first);
+  encode_after_lead(with_lead, lead, ids);
+  if (!has_matches) close_calls_.insert(hash, with_lead, {ids.begin() + first, ids.end()});
+  return false;
 }
 
-bool WordEncoder::encode_unless_close(std::string_view word, Start start, Buffer<TokenId>& ids) {
+/// The lead has the same ids alone as in the whole, so the rest are those after as many.
+void WordEncoder::encode_after_lead(std::string_view text, size_t lead, Buffer<TokenId>& ids) {
+  const size_t first = ids.size();
+  if (lead > 0) encode_pieces(text.substr(0, lead), Start::kContinued, false, ids);
+  const size_t lead_end = ids.size();
+  ids.resize(first);
+  encode_pieces(text, Start::kContinued, false, ids);
+  ids.set_end(std::copy(ids.begin() + lead_end, ids.end(), ids.begin() + first));
+}
+
+bool WordEncoder::encode_pieces(std::string_view text, Start start, bool may_be_fragment,
+                                Buffer<TokenId>& ids) {
   const Unigram& model = *tokenizer_.unigram();
   bool clear = true;
   const auto on_piece = [&](Start piece_start) {
-    if (piece_start == Start::kContinued) {
+    if (may_be_fragment && piece_start == Start::kContinued) {
       clear &= model.encode_if_clear(view(piece_text_), ids, scratch_);
     } else {
       model.encode(view(piece_text_), {ids}, scratch_);
     }
     piece_text_.clear();
   };
-  prepare(word, start, on_piece, [&](TokenId id) { ids.push_back(id); });
+  prepare(text, start, on_piece, [&](TokenId id) { ids.push_back(id); });
   return clear;
-}
-
-void WordEncoder::encode_plainly(std::string_view text, Buffer<TokenId>& ids) {
-  const auto on_piece = [&](Start) {
-    tokenizer_.model().encode(view(piece_text_), {ids}, scratch_);
-    piece_text_.clear();
-  };
-  if (!text.empty())
-    prepare(text, Start::kContinued, on_piece, [&](TokenId id) { ids.push_back(id); });
 }
 
 }  // namespace tokmill

@@ -7,7 +7,7 @@
 
 namespace tokmill {
 
-/// Takes the words of raw text that the caches lack through all the stages. For one thread.
+/// Normalizes, splits and encodes the words of raw text that the caches lack. For one thread.
 class WordEncoder {
  public:
   WordEncoder(const Tokenizer& tokenizer, SpecialTokens special)
@@ -21,14 +21,18 @@ class WordEncoder {
   /// Appends a word's pieces to `piece_text_`, and calls `on_piece(start)` after each.
   template <typename OnPiece, typename OnToken>
   void prepare(std::string_view word, Start start, OnPiece on_piece, OnToken on_token);
-  void count_matches(Misses& words, size_t word, uint64_t matches_before);
+  /// Counts the special tokens since `matches_before`, and says whether there were any.
+  bool count_matches(uint64_t matches_before);
 
   void encode_together(Misses& words);
 
   // With a Unigram model, a word may be a fragment that depends on its lead.
-  void encode_fragments(Misses& words);
-  bool encode_unless_close(std::string_view word, Start start, Buffer<TokenId>& ids);
-  void encode_plainly(std::string_view text, Buffer<TokenId>& ids);
+  /// Returns whether the ids may be cached without the lead.
+  bool encode_fragment(std::string_view word, Start start, size_t lead, Buffer<TokenId>& ids);
+  void encode_after_lead(std::string_view text, size_t lead, Buffer<TokenId>& ids);
+  /// If `may_be_fragment`, it fails where a close call could go otherwise after some lead.
+  bool encode_pieces(std::string_view text, Start start, bool may_be_fragment,
+                     Buffer<TokenId>& ids);
 
   const Tokenizer& tokenizer_;
   Stages stages_;

@@ -3,7 +3,6 @@
 #include <bit>
 #include <cmath>
 
-#include "formats/base/error.hpp"
 #include "formats/base/python_text.hpp"
 
 namespace tokmill {

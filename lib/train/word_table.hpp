@@ -4,7 +4,6 @@
 #include <optional>
 #include <span>
 #include <string_view>
-#include <vector>
 
 #include "formats/base/buffer.hpp"
 #include "formats/base/table.hpp"

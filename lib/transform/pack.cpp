@@ -2,6 +2,9 @@
 
 #include "formats/base/error.hpp"
 #include "lib/transform/best_fit.hpp"
+#include "lib/transform/document_reader.hpp"
+#include "lib/transform/new_dataset.hpp"
+#include "lib/transform/record_sorter.hpp"
 
 namespace tokmill {
 namespace {

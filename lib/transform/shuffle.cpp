@@ -1,5 +1,9 @@
 #include "lib/transform/shuffle.hpp"
 
+#include "lib/transform/document_reader.hpp"
+#include "lib/transform/new_dataset.hpp"
+#include "lib/transform/record_sorter.hpp"
+
 namespace tokmill {
 namespace {
 

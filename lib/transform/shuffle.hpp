@@ -1,6 +1,8 @@
 #pragma once
 
-#include "lib/transform/documents.hpp"
+#include "formats/dataset/manifest.hpp"
+#include "lib/pipeline/run_options.hpp"
+#include "lib/transform/options.hpp"
 
 namespace tokmill {
 

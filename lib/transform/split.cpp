@@ -2,6 +2,9 @@
 
 #include <cmath>
 
+#include "lib/transform/document_reader.hpp"
+#include "lib/transform/new_dataset.hpp"
+
 namespace tokmill {
 
 std::string split_prefix(const std::string& prefix, const std::string& name) {

@@ -35,12 +35,12 @@ uint64_t value_at(const std::string& file, uint64_t offset) {
 TEST_CASE("offsets past 4 GiB and overlong documents are indexed right", "[dataset]") {
   const test::Folder folder;
   Publisher publisher(real_file_system(), folder / "d");
-  IndexWriter index(publisher, "", DatasetFormat::kMegatron, IdType::kInt32, INT32_MAX);
+  IndexWriter index(publisher, "", DatasetFormat::kMegatron, IdType::kInt32);
   constexpr uint64_t kLongest = INT32_MAX;
-  for (const uint64_t length : {uint64_t{3}, 2 * kLongest + 5, kLongest, uint64_t{1}}) {
-    index.add_sequence(length);
-    index.end_document();
-  }
+  std::vector<uint64_t> ends{0};
+  for (const uint64_t length : {uint64_t{3}, 2 * kLongest + 5, kLongest, uint64_t{1}})
+    ends.push_back(ends.back() + 4 * length);
+  index.add_documents(ends);
   const Checksum sum = index.finish();
   publisher.publish();
 
@@ -57,9 +57,9 @@ TEST_CASE("offsets past 4 GiB and overlong documents are indexed right", "[datas
 TEST_CASE("fairseq's index refuses a document that it cannot hold", "[dataset]") {
   const test::Folder folder;
   Publisher publisher(real_file_system(), folder / "d");
-  IndexWriter index(publisher, "", DatasetFormat::kFairseq, IdType::kUint16, 10);
-  index.add_sequence(10);
-  CHECK_THROWS_AS(index.add_sequence(11), Error);
+  IndexWriter index(publisher, "", DatasetFormat::kFairseq, IdType::kUint16);
+  index.add_sequence(INT32_MAX);
+  CHECK_THROWS_AS(index.add_sequence(uint64_t{INT32_MAX} + 1), Error);
 }
 
 TEST_CASE("an index made in batches and on several threads is that of a plain loop", "[dataset]") {

@@ -81,8 +81,7 @@ Ids by_heap(const MergeTable& table, const Ids& atoms) {
 
 Ids by_merge_short(const MergeTable& table, const Ids& atoms) {
   ShortPiece piece;
-  std::copy(atoms.begin(), atoms.end(), piece.reset(atoms.size()));
-  piece.pair_all(table);
+  piece.assign(table, atoms);
   ShortPiece::merge(table, {&piece, 1});
   Ids ids;
   piece.for_each_token([&](TokenId id, uint32_t) { ids.push_back(id); });

@@ -1,5 +1,6 @@
 #include "tests/support/tokenizers.hpp"
 
+#include "formats/base/bytes.hpp"
 #include "formats/base/utf8.hpp"
 #include "formats/tokenizer/merges.hpp"
 #include "formats/tokenizer/patterns.hpp"
@@ -15,16 +16,49 @@ constexpr std::string_view kAddedTokens[] = {"<s>",  "<s> a", "<mask>", "the",
 
 Pattern regex(std::string_view text) { return {Pattern::Syntax::kOniguruma, std::string(text)}; }
 
+/// Some of a few rules, as SentencePiece stores them. Each node of the trie gets 256 units.
+std::string random_charsmap(Random& random) {
+  constexpr std::pair<std::string_view, std::string_view> kRules[] = {
+      {"e\u0301", "\u00E9"}, {"a\u0301", "A"}, {"ab", "x"}, {"\uFB01", "fi"},     {"\n", " "},
+      {"\x01", ""},          {"\u4E2D", "a"},  {"\r", " "}, {"\u3042\u3099", "b"}};
+  constexpr uint32_t kHasValue = 1 << 8;
+  std::vector<uint32_t> units(256);
+  std::string replacements(1, '\0');
+  const auto base_of = [&](uint32_t node) {
+    if (units[node] >> 10 == 0) {
+      units[node] |= (node ^ uint32_t(units.size())) << 10;
+      units.resize(units.size() + 256);
+    }
+    return node ^ units[node] >> 10;
+  };
+  for (const auto& [from, to] : kRules) {
+    if (random.one_in(2)) continue;
+    uint32_t node = 0;
+    for (const char byte : from) {
+      node = base_of(node) ^ uint8_t(byte);
+      units[node] |= uint8_t(byte);
+    }
+    units[node] |= kHasValue;
+    const uint32_t value = base_of(node);
+    units[value] = 1U << 31 | uint32_t(replacements.size());
+    replacements.append(to).push_back('\0');
+  }
+  std::string blob;
+  append_value(blob, uint32_t(units.size() * sizeof(uint32_t)));
+  return blob.append(bytes_of(units)) + replacements;
+}
+
 Normalizer random_normalizer(Random& random) {
   const Normalizer choices[] = {UnicodeForm{random.one_in(2), random.one_in(2)},
-                                CharMap(random.below(6)),
+                                CharMap(random.below(7)),
                                 Strip{random.one_in(2), random.one_in(2)},
                                 Prepend{"\u2581"},
                                 Replace{{.text = " "}, "\u2581"},
                                 Replace{{.text = "ab"}, random.one_in(2) ? "" : " "},
                                 Replace{regex(" {2,}"), random.one_in(2) ? " " : "\u2581"},
-                                Precompiled{},
-                                SentencePieceRules{.protected_symbols = {"a b"},
+                                Precompiled{random_charsmap(random)},
+                                SentencePieceRules{.charsmap = random_charsmap(random),
+                                                   .protected_symbols = {"a b"},
                                                    .add_dummy_prefix = random.one_in(2),
                                                    .remove_extra_whitespace = random.one_in(2),
                                                    .whitespace_as_suffix = random.one_in(8)}};
@@ -137,7 +171,8 @@ std::string random_text(Random& random, size_t most_fragments) {
   static const auto kFragments = [] {
     std::vector<std::string_view> all(std::begin(kAwkwardFragments), std::end(kAwkwardFragments));
     all.insert(all.end(), std::begin(kAddedTokens), std::end(kAddedTokens));
-    all.insert(all.end(), {"<s", "mask>", " ", " ", " ", "a ", " b", "Word", "eee", "(a", "1.2"});
+    all.insert(all.end(), {"<s", "mask>", " ", " ", " ", "a ", " b", "Word", "e\u0301", "ab", "eee",
+                           "(a", "1.2"});
     return all;
   }();
   return random.mix(kFragments, most_fragments);

@@ -1,6 +1,7 @@
 #include "lib/tokenizer/encoder.hpp"
 
 #include "formats/base/error.hpp"
+#include "lib/tokenizer/draft_resolver.hpp"
 #include "lib/tokenizer/plain_encoder.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/tokenizers.hpp"

@@ -1,4 +1,4 @@
-#include "lib/pipeline/counting.hpp"
+#include "lib/pipeline/word_counting.hpp"
 
 #include "formats/base/python_text.hpp"
 

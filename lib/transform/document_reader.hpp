@@ -1,24 +1,11 @@
 #pragma once
 
 #include "lib/dataset/document_scanner.hpp"
-#include "lib/io/memory_budget.hpp"
+#include "lib/dataset/stored_dataset.hpp"
+#include "lib/dataset/writer.hpp"
 #include "lib/pipeline/run_options.hpp"
-#include "lib/train/word_counter.hpp"
-#include "lib/transform/new_dataset.hpp"
 
-/// What the commands that move whole documents share.
 namespace tokmill {
-
-struct TransformOptions {
-  std::string source;
-  std::string prefix;
-  MemoryBudget memory;
-};
-
-/// A string if it is too large for a JSON number here.
-inline Json describe_seed(uint64_t seed) {
-  return seed > INT64_MAX ? Json(std::to_string(seed)) : Json(seed);
-}
 
 /// Reads one layer's documents in order, of any size, and checks its data against the manifest.
 class DocumentReader {
@@ -54,22 +41,6 @@ class DocumentReader {
   DocumentExtent extent_;
   std::vector<uint32_t> lengths_;
   std::string_view bytes_;
-};
-
-/// Sorts records by their keys, within a budget.
-class RecordSorter {
- public:
-  explicit RecordSorter(const MemoryBudget& budget);
-
-  /// Of records with one key, the earlier comes first.
-  void add(uint64_t key, std::initializer_list<std::string_view> parts);
-  void drain(const std::function<void(uint64_t key, std::string_view record)>& visit);
-
- private:
-  WordCounter words_;  // Each is a record, after its key and its number.
-  WordCounter::Tally& tally_;
-  uint64_t added_ = 0;
-  std::string word_;
 };
 
 }  // namespace tokmill

@@ -1,4 +1,4 @@
-#include "lib/transform/documents.hpp"
+#include "lib/transform/document_reader.hpp"
 
 namespace tokmill {
 
@@ -49,26 +49,6 @@ void DocumentReader::copy_to(DatasetWriter& writer, const DocumentExtent& extent
 
 void DocumentReader::copy_to(DatasetWriter& writer, uint64_t offset, uint64_t size) {
   for_each_piece(offset, size, [&](std::string_view piece) { writer.append(piece); });
-}
-
-RecordSorter::RecordSorter(const MemoryBudget& budget)
-    // The rest is for the program itself and its buffers.
-    : words_({budget.bytes - std::min<uint64_t>(budget.bytes / 2, 24 << 20), budget.folder}, 1),
-      tally_(words_.add_tally()) {}
-
-void RecordSorter::add(uint64_t key, std::initializer_list<std::string_view> parts) {
-  word_.clear();
-  append_value(word_, __builtin_bswap64(key));
-  append_value(word_, __builtin_bswap64(added_++));
-  for (const std::string_view part : parts) word_ += part;
-  tally_.add(word_, 1);
-}
-
-void RecordSorter::drain(const std::function<void(uint64_t key, std::string_view record)>& visit) {
-  words_.drain(WordTable::Order::kByBytes, 1, [&](WordTable::Entry entry) {
-    visit(__builtin_bswap64(load<uint64_t>(entry.word.data())),
-          entry.word.substr(2 * sizeof(uint64_t)));
-  });
 }
 
 }  // namespace tokmill
