@@ -76,17 +76,20 @@ class CharacterBpe final : public Bpe {
     cuttable_ = keeps_order && prefix_.empty() && suffix_.empty() && !ignore_merges_ &&
                 vocabulary_.ids_are_unique();
     if (!cuttable_) return;
+    // Each token's first and last character, unless it does not spell what it stands for.
+    std::vector<std::pair<char32_t, char32_t>> edges(vocabulary_.id_end(),
+                                                     {utf8::kInvalid, utf8::kInvalid});
     const TokenId unknown = vocabulary_.find(unknown_);
+    for (TokenId id = 0; id < edges.size(); ++id) {
+      const std::string_view token = vocabulary_.token(id);
+      if (!token.empty() && id != unknown && !parse_byte_token(token))
+        edges[id] = {utf8::first(token), utf8::last(token)};
+    }
     for (const spec::Merge& merge : merges) {
-      const std::string_view left = vocabulary_.token(merge.left);
-      const std::string_view right = vocabulary_.token(merge.right);
-      // Such a token does not spell the characters that it stands for.
-      if (left.empty() || right.empty() || merge.left == unknown || merge.right == unknown ||
-          parse_byte_token(left) || parse_byte_token(right)) {
-        cuttable_ = false;
-        return;
-      }
-      joins_.add(utf8::last(left), utf8::first(right));
+      const char32_t left = edges[merge.left].second;
+      const char32_t right = edges[merge.right].first;
+      cuttable_ &= left != utf8::kInvalid && right != utf8::kInvalid;
+      joins_.add(left, right);
     }
   }
 
