@@ -63,13 +63,13 @@ JobShare from_environment(uint64_t count) {
   return *rank;
 }
 
-struct Cut {
+struct Border {
   size_t input;
   uint64_t offset;
 };
 
 /// At the next record in a file that can be entered anywhere, and at the nearer end of any other.
-Cut cut_before(const InputOptions& options, std::span<const Input> inputs, JobShare share) {
+Border border_before(const InputOptions& options, std::span<const Input> inputs, JobShare share) {
   __uint128_t total = 0;
   for (const Input& input : inputs) total += input.status.size;
   auto at = uint64_t(total * share.index / share.count);
@@ -79,7 +79,7 @@ Cut cut_before(const InputOptions& options, std::span<const Input> inputs, JobSh
   if (at == 0) return {i, 0};
   const uint64_t size = inputs[i].status.size;
   const uint64_t offset = find_record(options, inputs[i], at).value_or(2 * at <= size ? 0 : size);
-  return offset < size ? Cut{i, offset} : Cut{i + 1, 0};
+  return offset < size ? Border{i, offset} : Border{i + 1, 0};
 }
 
 }  // namespace
@@ -127,8 +127,8 @@ std::vector<Input> take_share(const InputOptions& options, std::span<const Input
                               JobShare share) {
   if (!are_all_files(inputs))
     throw UsageError("--shard divides files by their sizes, so it cannot read a pipe");
-  const Cut begin = cut_before(options, inputs, share);
-  const Cut end = cut_before(options, inputs, {share.index + 1, share.count});
+  const Border begin = border_before(options, inputs, share);
+  const Border end = border_before(options, inputs, {share.index + 1, share.count});
   if (begin.input == end.input && begin.offset == end.offset) return {};
   std::vector<Input> own(inputs.begin() + ptrdiff_t(begin.input),
                          inputs.begin() + ptrdiff_t(end.input + (end.offset > 0)));
