@@ -19,11 +19,10 @@ std::vector<Kernel> available_kernels() {
   std::vector<Kernel> kernels{{"scalar", kernels::select<ScalarScan>}};
 #if defined(__x86_64__)
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2")) {
-    if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vbmi2")) {
-      kernels.push_back({"avx512", kernels::avx512});
-    }
-    // Preferred until AVX-512, which can lower the clock, is measured to gain.
     kernels.push_back({"avx2", kernels::avx2});
+    // VBMI2 also rules out the first CPUs with AVX-512, which lowered their clock for it.
+    if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vbmi2"))
+      kernels.push_back({"avx512", kernels::avx512});
   }
 #elif defined(__aarch64__)
   kernels.push_back({"neon", kernels::neon});
