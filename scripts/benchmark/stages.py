@@ -15,7 +15,8 @@ SAMPLES_A_SECOND = 5000
 # The kernel copies alike for reading and writing, so its samples go by their whole stack.
 KERNEL = {
     "read": r"sys_p?read|filemap_map_pages|filemap_fault",
-    "write": r"sys_p?write|sys_fallocate|sys_ftruncate|sys_f(data)?sync",
+    "write": r"sys_p?write|sys_fallocate|sys_ftruncate|sys_f(data)?sync"
+    r"|faultin_page_range|madvise_dontneed",
     "page faults": r"page_fault",
 }
 # The others go by their own function, and the first match wins.
@@ -25,12 +26,12 @@ USER = {
     "JSON": r"(?i)json|validate_utf8",
     "added tokens": r"AddedTokens|StartFilter",
     "normalizing": r"Normalizer|(UnicodeForm|Replace|Prepend|SentencePiece)Step|Charsmap",
-    "boundaries": r"kernels::|Scan|scan_one|PreTokenizer|Step::|SeamFinder|can_cut"
-    r"|Encoder::(queue_|encode_words)",
+    "boundaries": r"kernels::|Scan|scan_one|PreTokenizer|Step::|SeamFinder|can_cut|cut_at"
+    r"|Encoder::queue_",
     "keys": r"PieceQueue::add",
     "probe": r"PieceQueue::(emit_hits|flush)",
     "misses": r"PieceQueue::|(Short|Long)(Piece|Cache)|Bpe|CharacterSeeds|ByteAtoms|MergeTable"
-    r"|WordPiece|Unigram|Misses|hash_bytes",
+    r"|WordPiece|Unigram|Lattice|WordEncoder|AsciiWords|Misses|hash_bytes",
     "write": r"Framer|TokenBatch|Writer|crc32",
 }
 STAGES = (
