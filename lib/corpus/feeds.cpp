@@ -75,9 +75,10 @@ OpenedInput open_feeds(const InputOptions& options, const Input& input, uint64_t
     opened.doubts.push_back(
         {std::nullopt, "read as plain text, as it is not compressed; did its download fail?"});
   if (input.role == Input::Role::kSuspect && opened.format == InputFormat::kText) {
+    const std::string advice =
+        input.in_folder ? "choose the files with --include" : "if it is not, leave it out";
     opened.doubts.push_back(
-        {std::nullopt,
-         "read as plain text, though it may be no data; choose the files with --include"});
+        {std::nullopt, "read as plain text, though it may not be data; " + advice});
   }
   return opened;
 }

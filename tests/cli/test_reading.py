@@ -134,3 +134,11 @@ def test_other_text_beside_records_is_read_with_a_warning():
     write("corpus/notes.txt", "note")
     assert "notes.txt" in run("count corpus -t bytes -q").stderr
     assert documents("corpus") == ["a", "note"]
+
+
+@pytest.mark.parametrize("inputs", ["corpus", "corpus/a.jsonl corpus/notes.txt"])
+def test_include_is_advised_only_where_it_helps(inputs):
+    write("corpus/a.jsonl", jsonl("a"))
+    write("corpus/notes.txt", "note")
+    advised = "--include" in run(f"count {inputs} -t bytes -q").stderr
+    assert advised == (run(f"count {inputs} -t bytes -q --include *").stderr == "")
