@@ -150,7 +150,9 @@ void Lattice::emit_unknown(std::string_view text, Span span, Tokens out) const {
   const std::string_view bytes = slice(text, span);
   if (unknown_ == kNoToken)
     throw Error("{} needs an unknown token, and the model has none", quote(bytes));
-  const TokenId whole = looks_up_unknown_ ? vocabulary_.find(bytes) : kNoToken;
+  // The search has just walked these bytes, so the trie is in the cache and the vocabulary is not.
+  const Trie::Match known = tokens_.longest_prefix(bytes);
+  const TokenId whole = looks_up_unknown_ && known.size == bytes.size() ? known.value : kNoToken;
   if (whole == kNoToken && fallback_.spells(bytes)) {
     for (const char byte : bytes) out.add(fallback_.id_of(byte), span);
   } else {
