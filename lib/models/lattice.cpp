@@ -151,8 +151,8 @@ void Lattice::emit_unknown(std::string_view text, Span span, Tokens out) const {
   if (unknown_ == kNoToken)
     throw Error("{} needs an unknown token, and the model has none", quote(bytes));
   // The search has just walked these bytes, so the trie is in the cache and the vocabulary is not.
-  const Trie::Match known = tokens_.longest_prefix(bytes);
-  const TokenId whole = looks_up_unknown_ && known.size == bytes.size() ? known.value : kNoToken;
+  const Trie::Match known = looks_up_unknown_ ? tokens_.longest_prefix(bytes) : Trie::Match{};
+  const TokenId whole = known.size == bytes.size() ? known.value : kNoToken;
   if (whole == kNoToken && fallback_.spells(bytes)) {
     for (const char byte : bytes) out.add(fallback_.id_of(byte), span);
   } else {
