@@ -14,6 +14,9 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Most of the compiler's time goes to the libraries' headers, so a folder's sources are joined.
+set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile a folder's sources joined")
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 16 CACHE STRING "How many are joined at most")
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -32,14 +35,25 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-con
                     $<$<BOOL:${TOKMILL_WERROR}>:-Werror>)
 # GCC 12 raises these two inside std::string and std::variant (its bugs 105329 and 80635).
 add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-maybe-uninitialized>")
+add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wthread-safety>)
+# A compiled tokenizer is only for the build that wrote it.
+add_link_options(LINKER:--build-id)
 include_directories(${PROJECT_SOURCE_DIR})
 # An RPATH, unlike a RUNPATH, also serves the libraries that a packaged library needs.
 add_link_options(LINKER:--disable-new-dtags)
+# That is also how a program finds the Parquet module.
+list(PREPEND CMAKE_BUILD_RPATH $ORIGIN)
 
-# One static library a folder: tokmill_library(NAME SOURCES ... USES ...) defines tokmill_NAME.
+# One static library a folder: tokmill_library(NAME [IN FOLDER...] USES ...) defines tokmill_NAME,
+# of the sources in the folder NAME, or in those folders.
 function(tokmill_library name)
-  cmake_parse_arguments(arg "" "" "SOURCES;USES" ${ARGN})
-  add_library(tokmill_${name} STATIC ${arg_SOURCES})
+  cmake_parse_arguments(arg "" "" "IN;USES" ${ARGN})
+  if(NOT arg_IN)
+    set(arg_IN ${name})
+  endif()
+  list(TRANSFORM arg_IN APPEND /*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS ${arg_IN})
+  add_library(tokmill_${name} STATIC ${sources})
   target_link_libraries(tokmill_${name} PUBLIC ${arg_USES})
 endfunction()
 

@@ -42,11 +42,21 @@ if(fmt_FOUND)
 else()
   list(APPEND missing libspdlog-dev)
 endif()
-need_modules(codecs libzstd:libzstd-dev libisal:libisal-dev liblzma:liblzma-dev zlib:zlib1g-dev)
+need_modules(codecs libzstd:libzstd-dev libisal:libisal-dev liblzma:liblzma-dev liblz4:liblz4-dev
+             zlib:zlib1g-dev)
+need_modules(xml expat:libexpat1-dev)
 need_modules(regex re2:libre2-dev oniguruma:libonig-dev)
-# Headers only: xxHash is inlined, and libcurl is loaded when first needed.
-need_modules(headers libxxhash:libxxhash-dev libcurl:libcurl4-openssl-dev)
+# Headers only: xxHash is inlined, and the others are loaded when first needed.
+need_modules(headers libxxhash:libxxhash-dev libcurl:libcurl4-openssl-dev libarchive:libarchive-dev
+             libcrypto:libssl-dev)
 include_directories(SYSTEM ${headers_INCLUDE_DIRS})
+
+set(TOKMILL_PYARROW "" CACHE PATH "The folder of the pyarrow package, for its libraries")
+if(SKBUILD AND NOT TOKMILL_PYARROW)
+  find_package(Python 3.10 COMPONENTS Interpreter REQUIRED)
+  execute_process(COMMAND ${Python_EXECUTABLE} -c "import pyarrow; print(pyarrow.__path__[0])"
+                  OUTPUT_VARIABLE TOKMILL_PYARROW OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+endif()
 
 if(missing)
   list(JOIN missing " " missing)

@@ -1,36 +1,40 @@
 # What is installed, by component:
-#   program    the command and its Parquet module
+#   program    the command and its Parquet module, with Arrow unless the system has that
 #   system     the C++ library, the manual, completions and the fairseq-preprocess link
 #   wheel      the Python module, and a script in place of that link
 #   libraries  copies of the shared libraries, for the wheel and the tarball
 
 set(private lib/tokmill)
 set_target_properties(tokmill PROPERTIES INSTALL_RPATH "$ORIGIN/../${private}")
-install(TARGETS tokmill RUNTIME_DEPENDENCY_SET needed RUNTIME DESTINATION bin COMPONENT program)
-install(RUNTIME_DEPENDENCY_SET needed DESTINATION ${private} COMPONENT libraries EXCLUDE_FROM_ALL
-        PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|m|dl|rt|pthread|z|gcc_s|stdc\\+\\+)\\.so")
-install(SCRIPT cmake/copy_notices.cmake COMPONENT libraries EXCLUDE_FROM_ALL)
+install(TARGETS tokmill RUNTIME DESTINATION bin COMPONENT program)
 
 if(TARGET tokmill_parquet)
   install(TARGETS tokmill_parquet LIBRARY DESTINATION ${private} COMPONENT program)
-  set_target_properties(tokmill_parquet PROPERTIES INSTALL_RPATH "$ORIGIN;$ORIGIN/../../../pyarrow")
+  set_target_properties(tokmill_parquet PROPERTIES INSTALL_RPATH "$ORIGIN")
 endif()
+if(TARGET tokmill_parquet AND TOKMILL_PYARROW)
+  # The system has no Arrow, and the user's pyarrow may be of any version.
+  file(GLOB arrow ${TOKMILL_PYARROW}/libarrow.so.* ${TOKMILL_PYARROW}/libparquet.so.*)
+  file(GLOB notices ${TOKMILL_PYARROW}-*.dist-info/licenses/*.txt)
+  install(FILES ${arrow} DESTINATION ${private} COMPONENT program)
+  install(FILES ${notices} DESTINATION ${private}/licenses/arrow COMPONENT program)
+endif()
+
+install(CODE "set(program \"$<TARGET_FILE:tokmill>\")\nset(toolchain \"${TOKMILL_TOOLCHAIN}\")"
+        COMPONENT libraries EXCLUDE_FROM_ALL)
+install(SCRIPT cmake/copy_libraries.cmake COMPONENT libraries EXCLUDE_FROM_ALL)
 
 if(TOKMILL_PYTHON)
   install(TARGETS _native LIBRARY DESTINATION . COMPONENT wheel)
+  file(GLOB notices ${nanobind_DIR}/../../nanobind-*.dist-info/licenses/*)
+  # The hash map within it has its licence only at the head of this file.
+  file(GLOB map ${nanobind_DIR}/../ext/robin_map/include/tsl/robin_hash.h)
+  install(FILES ${notices} ${map} DESTINATION ${private}/licenses/nanobind COMPONENT wheel)
   install(PROGRAMS cmake/fairseq-preprocess DESTINATION libexec/tokmill COMPONENT wheel)
   return()
 endif()
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME system)
-if(TARGET tokmill_parquet AND TOKMILL_PYARROW)
-  # The system has no Arrow, and the wheel's folder may not last.
-  file(GLOB arrow ${TOKMILL_PYARROW}/libarrow.so.* ${TOKMILL_PYARROW}/libparquet.so.*)
-  file(GLOB notices ${TOKMILL_PYARROW}-*.dist-info/licenses/*.txt)
-  install(FILES ${arrow} DESTINATION ${private})
-  install(FILES ${notices} DESTINATION share/doc/tokmill/arrow)
-endif()
-
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(tokmill-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(TARGETS tokmill_api EXPORT tokmill LIBRARY DESTINATION lib)
@@ -72,5 +76,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "Exact, fast tokenizing for Megatron, fairseq and others.")
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libcurl4, ca-certificates")
+# It is loaded when first needed, so dpkg-shlibdeps does not see it.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libarchive13 | libarchive13t64")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libcurl4, libssl3 | libssl3t64, ca-certificates")
 include(CPack)

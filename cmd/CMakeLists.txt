@@ -1,9 +1,12 @@
-add_executable(tokmill
-  arguments.cpp completions.cpp console.cpp count.cpp dataset_commands.cpp decode.cpp encode.cpp
-  fairseq_preprocess.cpp inspect.cpp main.cpp manual.cpp megatron_preprocess.cpp merge.cpp
-  numbers.cpp pack.cpp phrases.cpp progress.cpp shared_options.cpp shuffle.cpp split.cpp summary.cpp
-  train.cpp verify.cpp vocab.cpp)
-target_link_libraries(tokmill PRIVATE
-  tokmill_compat tokmill_learn tokmill_transform CLI11::CLI11 spdlog::spdlog)
-set_source_files_properties(arguments.cpp manual.cpp PROPERTIES
-  COMPILE_DEFINITIONS TOKMILL_VERSION="${PROJECT_VERSION}")
+set(version ${CMAKE_CURRENT_BINARY_DIR}/version.cpp)
+set(write_version ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DVERSION=${PROJECT_VERSION}
+                  -DOUTPUT=${version} -P ${PROJECT_SOURCE_DIR}/cmake/write_version.cmake)
+execute_process(COMMAND ${write_version})  # For lint, which builds nothing.
+add_custom_target(tokmill_version COMMAND ${write_version} BYPRODUCTS ${version} VERBATIM)
+set_source_files_properties(${version} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(tokmill ${sources} ${version})
+add_dependencies(tokmill tokmill_version)
+target_link_libraries(tokmill PRIVATE tokmill_fairseq tokmill_megatron tokmill_curate CLI11::CLI11
+  $<IF:$<BOOL:${TOKMILL_TOOLCHAIN}>,spdlog::spdlog_header_only,spdlog::spdlog>)

@@ -6,9 +6,9 @@
 
 namespace tokmill::cmd {
 
-/// Sets the options of the command that the arguments name, and the `common` ones, and returns that
+/// Sets the options of the command that the arguments name, and the console's own, and returns that
 /// command. Returns null after printing help or the version. Throws a UsageError.
-const Command* parse_arguments(std::span<const Command> commands, const OptionGroup& common,
-                               int argc, char** argv);
+const Command* parse_arguments(std::span<const Command> commands, Console& console, int argc,
+                               char** argv);
 
 }  // namespace tokmill::cmd

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <initializer_list>
 #include <string>
 #include <utility>
 #include <vector>
@@ -25,6 +24,10 @@ struct Option {
   bool takes_many = false;           ///< Of the arguments that follow it.
   int values = 1;                    ///< How many it takes each time.
   std::vector<std::string> choices;  ///< Its values, if they can be listed.
+
+  bool names_local_path() const {
+    return value_name == "FILE" || value_name == "DIR" || value_name == "TOKENIZER";
+  }
 };
 
 struct OptionGroup {
@@ -44,11 +47,19 @@ struct Command {
 
 Command encode_command(Console& console);
 Command count_command();
+Command tokenize_command();
+Command compare_command();
 Command inspect_command();
 Command decode_command();
+Command grep_command();
+Command locate_command();
 Command verify_command();
 Command merge_command();
 Command convert_command();
+Command select_command();
+Command dedup_command();
+Command decontaminate_command();
+Command mix_command();
 Command shuffle_command();
 Command split_command();
 Command pack_command();
@@ -101,13 +112,27 @@ inline Option required(Option option) {
   return option;
 }
 
+/// Each a word and what it means.
+template <typename T>
+using Choices = std::vector<std::pair<std::string, std::type_identity_t<T>>>;
+
+/// From a table as in formats/base/names.hpp.
+template <typename T, typename Row, size_t Size>
+Choices<T> offered_in(const Row (&table)[Size]) {
+  Choices<T> choices;
+  for (const Row& row : table) {
+    if (row.is_offered) choices.emplace_back(row.name, row.value);
+  }
+  return choices;
+}
+
 template <typename T>
 Option choice(const std::string& names, const std::string& help, T& target,
-              std::initializer_list<std::pair<std::string, std::type_identity_t<T>>> choices) {
+              const Choices<T>& choices) {
   std::vector<std::string> words;
   for (const auto& entry : choices) words.push_back(entry.first);
   const std::string listed = join(words, "|");
-  const auto set = [&target, listed, choices = std::vector(choices)](const std::string& value) {
+  const auto set = [&target, listed, choices](const std::string& value) {
     for (const auto& [name, meaning] : choices) {
       if (name != value) continue;
       target = meaning;
@@ -116,6 +141,12 @@ Option choice(const std::string& names, const std::string& help, T& target,
     throw UsageError("{} is not one of {}", quote(value), listed);
   };
   return {.names = names, .value_name = listed, .help = help, .set = set, .choices = words};
+}
+
+template <typename T, typename Row, size_t Size>
+Option choice(const std::string& names, const std::string& help, T& target,
+              const Row (&table)[Size]) {
+  return choice(names, help, target, offered_in<T>(table));
 }
 
 }  // namespace tokmill::cmd

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <memory>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -38,13 +40,18 @@ class Console {
   double serial_seconds() const { return seconds() - parallel_seconds_; }
 
   void error(std::string_view message);
+  /// A warning is given once, however often it comes.
   void warn(std::string_view message);
   void info(std::string_view message);
   void detail(std::string_view message);
 
   /// Writes to the standard output.
   void print(std::string_view text);
-  void print_json(const Json& result) { print(result.dump() + '\n'); }
+  /// Whether that is a terminal, whose user has not asked for NO_COLOR.
+  bool has_colour() const;
+  /// For text with colours, in which the caller has made all else printable().
+  void print_styled(std::string_view text);
+  void print_json(const Json& result);
   /// With the `seconds` added, if --json was given.
   void print_result(Json result);
   void flush();
@@ -53,7 +60,10 @@ class Console {
 
  private:
   void log(int level, std::string_view message);
+  /// Safe from any thread.
+  void tell_of_retry(std::string_view message);
 
+  std::atomic<double> next_retry_told_ = 0;
   bool quiet_ = false;
   bool verbose_ = false;
   bool json_ = false;
@@ -62,6 +72,7 @@ class Console {
   bool checkpoints_ = true;
   std::optional<double> checkpoint_seconds_;
   bool stdout_is_terminal_;
+  std::set<uint64_t> warnings_;  // Their hashes.
   std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
   std::unique_ptr<spdlog::logger> logger_;
   Progress progress_;

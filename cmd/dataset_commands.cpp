@@ -1,47 +1,55 @@
 #include "cmd/dataset_commands.hpp"
 
+#include "cmd/history.hpp"
 #include "cmd/numbers.hpp"
+#include "cmd/shared_options.hpp"
+#include "lib/compat/fairseq/dictionary.hpp"
 
 namespace tokmill::cmd {
 
 Option prefix_option(std::string& prefix) {
-  return required(
-      text("-o,--output", "PREFIX", "Write PREFIX.bin, PREFIX.idx and a manifest", prefix));
+  return required(text("-o,--output", "PREFIX",
+                       "Write PREFIX.bin and .idx, or a format's folder, and a manifest", prefix));
 }
 
 Option format_option(const std::string& help, std::optional<DatasetFormat>& format) {
-  return choice("--format", help, format,
-                {{"megatron", DatasetFormat::kMegatron},
-                 {"fairseq", DatasetFormat::kFairseq},
-                 {"flat", DatasetFormat::kFlat},
-                 {"npy", DatasetFormat::kNpy},
-                 {"llmc", DatasetFormat::kLlmc}});
+  return choice("--format", help, format, kDatasetFormats);
 }
 
 Option dtype_option(std::optional<IdType>& type) {
-  return choice("--dtype", "The id type; auto is the format's own rule", type,
-                {{"auto", std::nullopt},
-                 {"uint16", IdType::kUint16},
-                 {"int32", IdType::kInt32},
-                 {"uint32", IdType::kUint32}});
+  Choices<std::optional<IdType>> choices = offered_in<std::optional<IdType>>(kIdTypes);
+  choices.emplace(choices.begin(), "auto", std::nullopt);
+  return choice("--dtype", "The id type; auto is the format's own rule", type, choices);
 }
 
 Option file_size_option(uint64_t& ids_per_file) {
-  Option option =
-      number("--max-tokens-per-file", "For flat, npy and llmc: write PREFIX_000000 and so on",
-             ids_per_file, 1, uint64_t{1} << 56);
-  // Tokens are counted in powers of ten.
-  option.set = [set = option.set](const std::string& text) {
-    const size_t unit = text.size() < 2 ? text.npos : std::string_view("KMBG").find(text.back());
-    set(unit == text.npos ? text
-                          : text.substr(0, text.size() - 1) +
-                                std::string(3 * std::min<size_t>(unit + 1, 3), '0'));
-  };
-  return option;
+  return token_count("--max-tokens-per-file",
+                     "Write several files, in any format but megatron and fairseq", ids_per_file,
+                     uint64_t{1} << 56, 1000);
+}
+
+void accept_folder(std::optional<DatasetFormat> format, std::string& prefix) {
+  while (format && is_foreign(*format) && prefix.size() > 1 && prefix.ends_with('/'))
+    prefix.pop_back();
 }
 
 Option seed_option(uint64_t& seed) {
   return number("--seed", "The same seed gives the same result (default: 0)", seed, 0, UINT64_MAX);
+}
+
+Option shard_option(std::optional<Shard>& shard) {
+  return {"--shard", "I/N", "Do part I, from 0, of N; auto or auto/N asks the scheduler",
+          [&shard](const std::string& text) { shard = Shard::parse(text); }};
+}
+
+OptionGroup decoding_options(Decoding& decoding, std::string help) {
+  OptionGroup group = tokenizer_options(decoding.tokenizer, std::move(help));
+  group.options.push_back({"--dict", "FILE", "A data-bin's dictionary, of the pieces or ids of -t",
+                           [&decoding](const std::string& path) {
+                             decoding.dictionary = load_dictionary(path, find_task("translation"));
+                             decoding.dictionary_path = path;
+                           }});
+  return group;
 }
 
 Json::Array list_files(Console& console, const std::string& prefix, const Manifest& manifest) {
@@ -72,6 +80,22 @@ Json describe_written(Console& console, const std::string& prefix, const Manifes
                       {"sequences", counts["sequences"]},
                       {"tokens", counts["tokens"]},
                       {"outputs", list_files(console, prefix, manifest)}};
+}
+
+Json describe_chosen(Console& console, const std::string& prefix, const Manifest& manifest) {
+  Json result = describe_written(console, prefix, manifest);
+  const Json& step = manifest.steps.back();
+  console.info(describe_removed(step));
+  for (const auto& [name, count] : step.object()) {
+    if (name.starts_with("removed_")) result.set(name, count);
+  }
+  if (manifest.lists_removed()) {
+    const std::string list = prefix + std::string(Manifest::kRemovedSuffix);
+    if (step["removed_documents"].count() > 0) console.info("they are listed in " + list);
+    result.set("removed", list);
+  }
+  if (manifest.counts["documents"].count() == 0) console.warn("no document is left");
+  return result;
 }
 
 }  // namespace tokmill::cmd

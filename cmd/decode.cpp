@@ -1,21 +1,16 @@
+#include "lib/transform/decode.hpp"
 #include "cmd/console.hpp"
 #include "cmd/shared_options.hpp"
 #include "formats/base/strings.hpp"
-#include "lib/compat/fairseq_dictionary.hpp"
-#include "lib/dataset/reader.hpp"
+#include "lib/compat/fairseq/dictionary.hpp"
 
 namespace tokmill::cmd {
 namespace {
 
-struct DecodeOptions {
-  std::string prefix;
-  std::string tokenizer;
-  std::string pattern;
+struct DecodeArguments {
+  DecodeOptions options;
   std::string dictionary;
   std::string task = "translation";
-  std::optional<int64_t> first;
-  std::optional<int64_t> last;
-  bool ids = false;
   bool jsonl = false;
 };
 
@@ -40,138 +35,101 @@ Option range_option(DecodeOptions& options) {
           }};
 }
 
-uint64_t resolve(int64_t bound, uint64_t count) {
-  return uint64_t(
-      std::clamp<int64_t>(bound < 0 ? bound + int64_t(count) : bound, 0, int64_t(count)));
+void append_ids(std::string& line, std::span<const int64_t> ids, std::string_view separator) {
+  for (size_t i = 0; i < ids.size(); ++i) {
+    if (i > 0) line += separator;
+    char digits[20];
+    line.append(digits, std::to_chars(digits, std::end(digits), ids[i]).ptr);
+  }
 }
 
-TokenizerSource find_tokenizer(const DecodeOptions& options, const std::string& prefix,
-                               Console& console) {
-  if (!options.tokenizer.empty()) {
-    TokenizerSource source(options.tokenizer, options.pattern);
-    console.detail("decoding with " + source.name());
-    return source;
+void append_object(std::string& line, const DatasetDecoder& decoder,
+                   DatasetDecoder::Sequence sequence, bool as_ids) {
+  std::string text;
+  if (as_ids) {
+    line += R"({"ids": [)";
+    append_ids(line, sequence.ids, ", ");
+    line += ']';
+  } else {
+    line += R"({"text": )";
+    decoder.append_text(sequence, text);
+    append_json_string(line, text);
   }
-  const std::optional<Manifest> manifest = read_manifest(prefix);
-  if (!manifest || !manifest->tokenizer["name"].is_string()) {
-    throw UsageError(
-        "{} has no manifest that names its tokenizer; pass -t TOKENIZER, --dict FILE or --ids",
-        prefix);
+  if (decoder.has_mask() && !as_ids) {
+    Json::Array trained;
+    for (const Span span : decoder.find_trained(sequence, text))
+      trained.emplace_back(slice(text, span));
+    line += R"(, "trained": )" + Json(std::move(trained)).dump();
   }
-  const Json& used = manifest->tokenizer;
-  return with_place("cannot use the manifest's tokenizer, so pass one with -t", [&] {
-    TokenizerSource source(used["name"].string(), used["pattern"].string_or(""));
-    if (used["fingerprint"] != Json(source.fingerprint())) {
-      throw Error("{} has changed since the dataset was made", source.name());
+  if (decoder.has_mask()) {
+    line += R"(, "mask": [)";
+    append_ids(line, sequence.mask, ", ");
+    line += ']';
+  }
+  line += '}';
+}
+
+/// For a terminal, so nothing in the text itself may act on that.
+void append_in_colour(std::string& line, const DatasetDecoder& decoder,
+                      DatasetDecoder::Sequence sequence, bool as_ids) {
+  const auto append = [&](std::string_view text, bool is_trained) {
+    line += is_trained ? "\x1b[32m" + printable(text) + "\x1b[0m" : printable(text);
+  };
+  if (as_ids) {
+    for (size_t i = 0; i < sequence.ids.size(); ++i) {
+      if (i > 0) line += ' ';
+      append(std::to_string(sequence.ids[i]), sequence.mask[i] != 0);
     }
-    return source;
-  });
-}
-
-std::string to_text(std::span<const int64_t> ids, const Tokenizer& tokenizer, uint64_t sequence) {
-  for (const int64_t id : ids) {
-    if (id >= 0 && id < tokenizer.vocabulary_size()) continue;
-    throw Error(
-        "sequence {} has the id {}, but the tokenizer's ids end at {}; is it the right one?",
-        sequence, id, tokenizer.vocabulary_size() - 1);
+    return;
   }
   std::string text;
-  tokenizer.decode(std::vector<TokenId>(ids.begin(), ids.end()), text);
-  return text;
+  decoder.append_text(sequence, text);
+  uint32_t done = 0;
+  for (const Span span : decoder.find_trained(sequence, text)) {
+    append(slice(text, {done, span.begin}), false);
+    append(slice(text, span), true);
+    done = span.end;
+  }
+  append(std::string_view(text).substr(done), false);
 }
 
-/// Whether a dictionary's symbols are a tokenizer's ids, as opposed to its pieces.
-bool holds_ids(const Dictionary& dictionary) {
-  return std::all_of(
-      dictionary.entries.begin(), dictionary.entries.end(), [](const Dictionary::Entry& entry) {
-        const std::string& word = entry.word;
-        return parse_integer<TokenId>(word) || word.starts_with(Dictionary::kPadding) ||
-               (word.starts_with('<') && word.ends_with('>'));
-      });
-}
+void run(DecodeArguments& arguments, Console& console) {
+  DecodeOptions& options = arguments.options;
+  const bool as_one_object = console.wants_json();
+  if (arguments.jsonl && as_one_object) throw UsageError("choose one of --json and --jsonl");
+  if (!arguments.dictionary.empty())
+    options.dictionary = load_dictionary(arguments.dictionary, find_task(arguments.task));
+  const bool as_json = arguments.jsonl || as_one_object;
+  options.with_mask = as_json || console.has_colour();
+  DatasetDecoder decoder(options, console.run_options());
+  const bool in_colour = decoder.has_mask() && !as_json;
+  if (in_colour) console.info("the tokens that are trained are green");
 
-/// fairseq's words, without the end symbol. With a tokenizer they are its ids or pieces, and become
-/// text.
-std::string to_words(std::span<const int64_t> ids, const Dictionary& dictionary,
-                     const Tokenizer* tokenizer, bool words_are_ids, uint64_t sequence) {
-  if (!ids.empty() && ids.back() == Dictionary::kEos) ids = ids.first(ids.size() - 1);
-  std::vector<std::string_view> words;
-  for (const int64_t id : ids) {
-    if (id < 0 || size_t(id) >= dictionary.entries.size()) {
-      throw Error(
-          "sequence {} has the id {}, but the dictionary has {} symbols; is it the right one?",
-          sequence, id, dictionary.entries.size());
+  if (as_one_object) console.print(R"({"sequences": [)");
+  const auto spell = [&](DatasetDecoder::Sequence sequence, std::string& text) {
+    if (as_one_object && !sequence.is_first) text += ", ";
+    if (as_json) {
+      append_object(text, decoder, sequence, options.only_ids);
+    } else if (in_colour) {
+      append_in_colour(text, decoder, sequence, options.only_ids);
+    } else if (options.only_ids) {
+      append_ids(text, sequence.ids, " ");
+    } else {
+      decoder.append_text(sequence, text);
     }
-    words.push_back(dictionary.entries[size_t(id)].word);
-  }
-  if (tokenizer == nullptr) return join(words, " ");
-  std::vector<int64_t> tokens;
-  for (const std::string_view word : words) {
-    const TokenId id = words_are_ids ? parse_integer<TokenId>(word).value_or(tokenizer->find(word))
-                                     : tokenizer->find(word);
-    const TokenId known = id != kNoToken ? id : tokenizer->spelled_unknown();
-    if (known == kNoToken)
-      throw Error("sequence {} has {}, which is no token of the tokenizer; leave out -t", sequence,
-                  quote(word));
-    tokens.push_back(known);
-  }
-  return to_text(tokens, *tokenizer, sequence);
-}
-
-void run(const DecodeOptions& options, Console& console) {
-  if (options.jsonl && console.wants_json()) throw UsageError("choose one of --json and --jsonl");
-  DatasetReader dataset(options.prefix);
-  const uint64_t count = dataset.layout().sequences;
-  if (options.first && *options.first > 0 && uint64_t(*options.first) >= count) {
-    throw UsageError("--range starts at {}, but the dataset has {} sequences", *options.first,
-                     count);
-  }
-  std::optional<TokenizerSource> source;
-  std::optional<Dictionary> dictionary;
-  if (!options.dictionary.empty())
-    dictionary = load_dictionary(options.dictionary, find_task(options.task));
-  if (!options.ids && (!dictionary || !options.tokenizer.empty()))
-    source = find_tokenizer(options, dataset.prefix(), console);
-  const bool words_are_ids = dictionary && holds_ids(*dictionary);
-  const auto text_of = [&](std::span<const int64_t> ids, uint64_t sequence) {
-    if (!dictionary) return to_text(ids, source->tokenizer(), sequence);
-    return to_words(ids, *dictionary, source ? &source->tokenizer() : nullptr, words_are_ids,
-                    sequence);
+    if (!as_one_object) text += '\n';
   };
-
-  const bool as_json = options.jsonl || console.wants_json();
-  const uint64_t first = resolve(options.first.value_or(0), count);
-  uint64_t number = first;
-  std::vector<int64_t> ids;
-  std::string line;
-  if (console.wants_json()) console.print(R"({"sequences": [)");
-  dataset.for_each_sequence(
-      first, resolve(options.last.value_or(INT64_MAX), count), [&](auto sequence) {
-        dataset.read_ids(sequence, ids);
-        line = console.wants_json() && number > first ? ", " : "";
-        if (options.ids) {
-          line += as_json ? R"({"ids": [)" : "";
-          for (size_t i = 0; i < ids.size(); ++i)
-            line.append(i == 0 ? "" : as_json ? ", " : " ") += std::to_string(ids[i]);
-          line += as_json ? "]}" : "";
-        } else if (as_json) {
-          append_json_string(line += R"({"text": )", text_of(ids, number));
-          line += '}';
-        } else {
-          line = text_of(ids, number);
-        }
-        console.print(console.wants_json() ? line : line += '\n');
-        ++number;
-      });
-  if (console.wants_json()) console.print("]}\n");
+  decoder.print_all(spell, [&](std::string_view text) {
+    in_colour ? console.print_styled(text) : console.print(text);
+  });
+  if (as_one_object) console.print("]}\n");
 }
 
 }  // namespace
 
 Command decode_command() {
-  const auto options = std::make_shared<DecodeOptions>();
-  Option tokenizer = tokenizer_option(options->tokenizer);
-  tokenizer.help = "The tokenizer (default: the manifest's)";
+  const auto arguments = std::make_shared<DecodeArguments>();
+  DecodeOptions& options = arguments->options;
   return {
       "decode",
       "Print a dataset's sequences as text or ids",
@@ -179,12 +137,13 @@ Command decode_command() {
       "  tokmill decode data/train --range=-1: --ids\n"
       "  tokmill decode other_text_document -t tokenizer.json --jsonl > texts.jsonl",
       {{"Decoding",
-        {dataset_argument(options->prefix), tokenizer, pattern_option(options->pattern),
-         text("--dict", "FILE", "A fairseq dictionary, to print its words", options->dictionary),
-         task_option(options->task), range_option(*options),
-         flag("--ids", "Print ids, not text", options->ids),
-         flag("--jsonl", "Print a JSON object a sequence", options->jsonl)}}},
-      [options](Console& console) { run(*options, console); }};
+        {dataset_argument(options.prefix),
+         text("--dict", "FILE", "A fairseq dictionary, to print its words", arguments->dictionary),
+         task_option(arguments->task), range_option(options),
+         flag("--ids", "Print ids, not text", options.only_ids),
+         flag("--jsonl", "Print a JSON object a sequence, with any mask", arguments->jsonl)}},
+       tokenizer_options(options.tokenizer, "Default: the manifest's")},
+      [arguments](Console& console) { run(*arguments, console); }};
 }
 
 }  // namespace tokmill::cmd

@@ -2,7 +2,7 @@
 #include "cmd/shared_options.hpp"
 #include "formats/base/python_text.hpp"
 #include "formats/base/strings.hpp"
-#include "lib/compat/fairseq.hpp"
+#include "lib/compat/fairseq/preprocess.hpp"
 
 namespace tokmill::cmd {
 namespace {
@@ -56,7 +56,7 @@ OptionGroup preprocessing_options(FairseqArguments& all) {
        flag("--dict-only", "Write only the dictionaries", options.dictionary_only),
        optional_text("--align-suffix", "SUFFIX", "Also binarize the alignments in PREFIX.SUFFIX",
                      options.align_suffix),
-       optional_text("--alignfile", "FILE", "List the words that these alignments link",
+       optional_text("--alignfile", "PATH", "List the words that these alignments link",
                      options.align_file),
        choice("--dataset-impl", "The kind of dataset (default: mmap)", options.implementation,
               {{"mmap", Implementation::kMmap},
@@ -70,10 +70,36 @@ OptionGroup preprocessing_options(FairseqArguments& all) {
 OptionGroup own_options(FairseqOptions& options) {
   return {"Beyond fairseq",
           {text("--encode", "TOKENIZER", "Take raw text, and tokenize it on the way",
-                options.tokenizer),
+                options.tokenizer.name),
            choice("--symbols", "Default: ids for byte-level BPE, else pieces", options.spelling,
-                  {{"ids", Symbols::Spelling::kIds}, {"pieces", Symbols::Spelling::kPieces}}),
-           shard_size_option(options.shard_size)}};
+                  Symbols::kSpellings),
+           shard_size_option(options.chunk_size)}};
+}
+
+Option clean_option(std::optional<PairLimits>& limits) {
+  const auto set = [&limits](std::string_view text) {
+    constexpr double kMosesRatio = 9;
+    const size_t first = std::min(text.find(':'), text.size());
+    const std::string_view rest = text.substr(std::min(first + 1, text.size()));
+    const size_t second = rest.find(':');
+    const auto least = parse_integer<uint64_t>(text.substr(0, first));
+    const auto most = parse_integer<uint64_t>(rest.substr(0, second));
+    if (!least || !most || *least > *most)
+      throw UsageError("{} is not MIN:MAX:RATIO, such as 1:250:1.5", quote(text));
+    limits = {*least, *most,
+              second == rest.npos ? kMosesRatio : parse_real(rest.substr(second + 1), 1)};
+  };
+  return {"--clean", "MIN:MAX:RATIO",
+          "Drop training pairs by their numbers of words, as Moses does", set};
+}
+
+/// These take no prefixes, so that none of fairseq's becomes ambiguous.
+OptionGroup rarer_options(FairseqOptions& options) {
+  return {"Beyond fairseq",
+          {encoding_option(options.encoding), clean_option(options.clean),
+           rules_option(options.tokenizer.rules), max_record_option(options.max_record),
+           force_option(options.force), chunk_size_option(options.chunk_size)},
+          true};
 }
 
 /// Those that all of fairseq's commands have.
@@ -87,8 +113,8 @@ OptionGroup general_options(FairseqArguments& options) {
       [&](std::string_view name) { hidden.options.push_back(ignored(fmt::format("--{}", name))); });
   python::for_each_word(
       "log-interval log-format log-file aim-repo aim-run-hash tensorboard-logdir wandb-project "
-      "seed "
-      "fp16-init-scale fp16-scale-window fp16-scale-tolerance min-loss-scale threshold-loss-scale "
+      "seed fp16-init-scale fp16-scale-window fp16-scale-tolerance min-loss-scale "
+      "threshold-loss-scale "
       "amp-batch-retries amp-init-scale amp-scale-window empty-cache-freq all-gather-list-size "
       "model-parallel-size quantization-config-path plasma-path criterion optimizer lr-scheduler "
       "scoring simul-type",
@@ -126,10 +152,11 @@ void run(const FairseqArguments& options, Console& console) {
                                        {"tokens", dataset.tokens},
                                        {"replaced", dataset.replaced}});
   }
-  console.print_json(Json::Object{
+  Json all = Json::Object{
       {"dictionaries", Json::Array(result.dictionaries.begin(), result.dictionaries.end())},
-      {"datasets", datasets},
-      {"seconds", console.seconds()}});
+      {"datasets", datasets}};
+  if (result.dropped_pairs) all.set("dropped_pairs", *result.dropped_pairs);
+  console.print_result(all);
 }
 
 }  // namespace
@@ -144,7 +171,8 @@ Command fairseq_preprocess_command(Console& console) {
           "  tokmill fairseq-preprocess --only-source --trainpref wiki.raw --srcdict dict.txt \\\n"
           "      --encode openai-community/gpt2",
       .groups = {preprocessing_options(*options), own_options(options->job),
-                 general_options(*options), console.checkpoint_options()},
+                 rarer_options(options->job), general_options(*options),
+                 console.checkpoint_options()},
       .run = [options](Console& to) { run(*options, to); },
       .takes_prefixes = true};
 }

@@ -1,8 +1,10 @@
+#include "lib/transform/inspect.hpp"
+
+#include "cmd/history.hpp"
 #include "cmd/numbers.hpp"
 #include "cmd/shared_options.hpp"
 #include "cmd/summary.hpp"
-#include "lib/compat/fairseq_dictionary.hpp"
-#include "lib/dataset/statistics.hpp"
+#include "lib/compat/fairseq/dictionary.hpp"
 
 namespace tokmill::cmd {
 namespace {
@@ -16,27 +18,15 @@ struct InspectOptions {
   std::string task = "translation";
 };
 
-/// Reads all the ids, to see how well the dictionary fits them.
-Json check_dictionary(const InspectOptions& options, DatasetReader& dataset) {
-  const size_t symbols =
-      load_dictionary(options.dictionary, find_task(options.task)).entries.size();
-  uint64_t unknown = 0;
-  std::vector<int64_t> ids;
-  dataset.for_each_sequence(0, dataset.layout().sequences, [&](auto sequence) {
-    dataset.read_ids(sequence, ids);
-    for (const int64_t id : ids) {
-      if (id < 0 || size_t(id) >= symbols)
-        throw Error("{} has {} symbols, but the dataset has the id {}; is it the right dictionary?",
-                    options.dictionary, symbols, id);
-      unknown += id == Dictionary::kUnknown;
-    }
-  });
-  return Json::Object{
-      {"path", options.dictionary}, {"symbols", symbols}, {"unknown_tokens", unknown}};
+Json to_json(const std::optional<DictionaryFit>& dictionary) {
+  if (!dictionary) return {};
+  return Json::Object{{"path", dictionary->path},
+                      {"symbols", dictionary->symbols},
+                      {"unknown_tokens", dictionary->unknown_tokens}};
 }
 
-Json to_json(const DatasetReader& dataset, const LengthStatistics& lengths,
-             const std::optional<Manifest>& manifest) {
+Json to_json(const Inspection& found) {
+  const LengthStatistics& lengths = found.lengths;
   Json spread = Json::Object{{"mean", lengths.mean()}};
   for (const auto& [name, percent] : kPercentiles) spread.set(name, lengths.percentile(percent));
   Json::Array bins;
@@ -44,40 +34,64 @@ Json to_json(const DatasetReader& dataset, const LengthStatistics& lengths,
     bins.emplace_back(
         Json::Object{{"min", bin.shortest}, {"max", bin.longest}, {"sequences", bin.sequences}});
   }
-  const IndexLayout& layout = dataset.layout();
-  return Json::Object{{"prefix", dataset.prefix()},
-                      {"format", name_of(layout.format)},
-                      {"dtype", name_of(layout.type)},
-                      {"documents", layout.documents},
-                      {"sequences", layout.sequences},
-                      {"tokens", lengths.ids()},
-                      {"lengths", spread},
-                      {"histogram", bins},
-                      {"tokenizer", manifest ? manifest->tokenizer : Json()}};
+  const IndexLayout& layout = found.layout;
+  return Json::Object{
+      {"prefix", found.prefix},
+      {"format", name_of(layout.format)},
+      {"dtype", name_of(layout.type)},
+      {"documents", layout.documents},
+      {"sequences", layout.sequences},
+      {"tokens", lengths.ids()},
+      {"trained_tokens", found.manifest ? found.manifest->counts["trained_tokens"] : Json()},
+      {"lengths", spread},
+      {"histogram", bins},
+      {"tokenizer", found.manifest ? found.manifest->tokenizer : Json()},
+      {"counts", found.manifest ? found.manifest->counts : Json()},
+      {"steps", found.manifest ? found.manifest->steps : Json::Array()},
+      {"dictionary", to_json(found.dictionary)}};
 }
 
-std::string to_text(const DatasetReader& dataset, const LengthStatistics& lengths,
-                    const std::optional<Manifest>& manifest, const Json& dictionary) {
-  const IndexLayout& layout = dataset.layout();
+std::string draw_histogram(const LengthStatistics& lengths) {
+  constexpr uint64_t kWidth = 40;
+  const auto bins = lengths.histogram();
+  uint64_t tallest = 1;
+  for (const auto& bin : bins) tallest = std::max(tallest, bin.sequences);
+  std::string lines;
+  for (const auto& bin : bins) {
+    const std::string bar((bin.sequences * kWidth + tallest - 1) / tallest, '#');
+    lines += fmt::format("{:>10} - {:<10} {:<{}} {}\n", grouped(bin.shortest), grouped(bin.longest),
+                         bar, kWidth, grouped(bin.sequences));
+  }
+  return lines;
+}
+
+std::string to_text(const Inspection& found) {
+  const auto& [prefix, layout, data_size, lengths, manifest, dictionary] = found;
   std::string out;
   const auto row = [&](std::string_view name, std::string_view value) {
-    out += fmt::format("{:<11}{}\n", name, value);
+    out += fmt::format("{:<11}{}\n", name, one_line(value));
   };
-  row("dataset", dataset.prefix());
+  row("dataset", prefix);
   row("format", name_of(layout.format));
   row("id type", name_of(layout.type));
   row("documents", grouped(layout.documents));
   row("sequences", grouped(layout.sequences));
-  row("tokens",
-      fmt::format("{} ({})", grouped(lengths.ids()), byte_size(double(dataset.data_size()))));
+  row("tokens", fmt::format("{} ({})", grouped(lengths.ids()), byte_size(double(data_size))));
   if (manifest && manifest->tokenizer["name"].is_string()) {
     row("tokenizer", fmt::format("{}; {}", manifest->tokenizer["name"].string(),
                                  describe_end_tokens(manifest->options)));
   }
-  if (!dictionary.is_null()) {
-    row("dictionary", fmt::format("{}; {}, {}", dictionary["path"].string(),
-                                  counted(dictionary["symbols"].count(), "symbol"),
-                                  counted(dictionary["unknown_tokens"].count(), "unknown token")));
+  if (manifest && manifest->counts.contains("trained_tokens"))
+    row("mask", describe_trained(manifest->counts));
+  if (dictionary) {
+    row("dictionary",
+        fmt::format("{}; {}, {}", dictionary->path, counted(dictionary->symbols, "symbol"),
+                    counted(dictionary->unknown_tokens, "unknown token")));
+  }
+  if (manifest) {
+    const std::vector<std::string> history = with_place(
+        prefix + std::string(Manifest::kSuffix), [&] { return describe_history(*found.manifest); });
+    for (const std::string& line : history) row(&line == history.data() ? "steps" : "", line);
   }
   if (layout.sequences == 0) return out;
 
@@ -85,38 +99,21 @@ std::string to_text(const DatasetReader& dataset, const LengthStatistics& length
   for (const auto& [name, percent] : kPercentiles)
     spread += fmt::format(", {} {}", name, lengths.percentile(percent));
   row("lengths", spread);
-  out += '\n';
-  const auto bins = lengths.histogram();
-  uint64_t tallest = 1;
-  for (const auto& bin : bins) tallest = std::max(tallest, bin.sequences);
-  for (const auto& bin : bins) {
-    constexpr uint64_t kWidth = 40;
-    out += fmt::format("{:>10} - {:<10} {:<{}} {}\n", grouped(bin.shortest), grouped(bin.longest),
-                       std::string((bin.sequences * kWidth + tallest - 1) / tallest, '#'), kWidth,
-                       grouped(bin.sequences));
-  }
-  return out;
+  return out + '\n' + draw_histogram(lengths);
 }
 
 void run(const InspectOptions& options, Console& console) {
-  DatasetReader dataset(options.prefix);
-  const LengthStatistics lengths(dataset);
-  std::optional<Manifest> manifest;
-  try {
-    manifest = read_manifest(dataset.prefix());
-  } catch (const Error& error) {
-    console.warn(error.what());
+  std::optional<DictionaryFit> dictionary;
+  if (!options.dictionary.empty()) {
+    const Dictionary loaded = load_dictionary(options.dictionary, find_task(options.task));
+    dictionary = {options.dictionary, loaded.entries.size()};
   }
-  if (const uint64_t used = lengths.ids() * size_of(dataset.layout().type);
-      used != dataset.data_size()) {
-    console.warn(fmt::format("the index accounts for {} of the {} bytes of {}.bin", used,
-                             dataset.data_size(), dataset.prefix()));
+  const Inspection found = inspect(options.prefix, dictionary, console.run_options());
+  if (console.wants_json()) {
+    console.print_json(to_json(found));
+  } else {
+    console.print(to_text(found));
   }
-  const Json dictionary = options.dictionary.empty() ? Json() : check_dictionary(options, dataset);
-  if (!console.wants_json()) return console.print(to_text(dataset, lengths, manifest, dictionary));
-  Json result = to_json(dataset, lengths, manifest);
-  result.set("dictionary", dictionary);
-  console.print_json(result);
 }
 
 }  // namespace
@@ -124,7 +121,7 @@ void run(const InspectOptions& options, Console& console) {
 Command inspect_command() {
   const auto options = std::make_shared<InspectOptions>();
   return {"inspect",
-          "Show a dataset's format, counts and sequence lengths",
+          "Show a dataset's format, counts, history and sequence lengths",
           "  tokmill inspect data/train\n"
           "  tokmill inspect data-bin/train.de-en.de --json",
           {{"Dataset",

@@ -1,28 +1,17 @@
-#include <csignal>
 #include <new>
 
 #include "cmd/arguments.hpp"
 #include "cmd/console.hpp"
 #include "lib/io/publisher.hpp"
+#include "lib/os/process.hpp"
 
 namespace {
 
 enum ExitCode { kSuccess = 0, kFailure = 1, kBadUsage = 2 };
 
-void on_stop_signal(int number) {
-  tokmill::Publisher::abandon_all();
-  std::signal(number, SIG_DFL);
-  std::raise(number);
-}
-
-void set_up_signals() {
-  // A closed pipe and a file size limit then come back as errors from write().
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
-  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
-    if (std::signal(number, on_stop_signal) == SIG_IGN)
-      std::signal(number, SIG_IGN);  // As under nohup.
-  }
+std::string_view abandon_outputs() {
+  const bool can_resume = tokmill::Publisher::abandon_all();
+  return can_resume ? "\ntokmill: stopped; the same command resumes from here\n" : "";
 }
 
 }  // namespace
@@ -30,11 +19,19 @@ void set_up_signals() {
 std::vector<tokmill::cmd::Command> tokmill::cmd::all_commands(Console& console) {
   return {encode_command(console),
           count_command(),
+          tokenize_command(),
+          compare_command(),
           inspect_command(),
           decode_command(),
+          grep_command(),
+          locate_command(),
           verify_command(),
           merge_command(),
           convert_command(),
+          select_command(),
+          dedup_command(),
+          decontaminate_command(),
+          mix_command(),
           shuffle_command(),
           split_command(),
           pack_command(),
@@ -49,21 +46,27 @@ std::vector<tokmill::cmd::Command> tokmill::cmd::all_commands(Console& console) 
 
 int main(int argc, char** argv) {
   using namespace tokmill;
-  set_up_signals();
+  if (!fill_closed_descriptors()) return kFailure;
+  ignore_write_signals();
+  on_stop_signal(abandon_outputs);
   cmd::Console console;
   try {
     const std::vector<cmd::Command> commands = cmd::all_commands(console);
-    const cmd::Command* command = cmd::parse_arguments(commands, console.options(), argc, argv);
+    const cmd::Command* command = cmd::parse_arguments(commands, console, argc, argv);
     if (command != nullptr) command->run(console);
     console.flush();
     return kSuccess;
   } catch (const cmd::ClosedPipe&) {
     return kSuccess;
+  } catch (const PointedError& error) {
+    console.error(error.what());
+    std::fputs(fmt::format("  {}\n  {:>{}}\n", error.line, '^', error.column + 1).c_str(), stderr);
+    return kBadUsage;
   } catch (const UsageError& error) {
     console.error(error.what());
     return kBadUsage;
   } catch (const std::bad_alloc&) {
-    console.error("out of memory; try fewer --threads or a lower --max-record");
+    console.error("out of memory; allow more, or try fewer --threads or a lower --max-record");
   } catch (const std::exception& error) {
     console.error(error.what());
   }

@@ -1,4 +1,5 @@
 #include "cmd/console.hpp"
+#include "cmd/version.hpp"
 #include "formats/base/strings.hpp"
 
 namespace tokmill::cmd {
@@ -9,10 +10,22 @@ constexpr std::string_view kEnd = R"(.SH EXIT STATUS
 .SH ENVIRONMENT
 .TP
 .BR HF_HOME ", " HF_TOKEN ", " HF_ENDPOINT ", " HF_HUB_OFFLINE
-As for Hugging Face's own tools, when a tokenizer is named by its model.
+As for Hugging Face's own tools, for models and for hf:// inputs.
+.TP
+.B AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY, AWS_PROFILE, AWS_REGION, AWS_ENDPOINT_URL
+As for AWS's own tools, for s3://.
+.TP
+.B TOKMILL_HTTP_TIMEOUT, TOKMILL_HTTP_RETRIES
+The seconds of silence after which a download is tried again, and how often, in place of 10 and 9.
+.TP
+.B TOKMILL_CACHE_DIR
+Where compiled tokenizers are kept, in place of $XDG_CACHE_HOME/tokmill or ~/.cache/tokmill.
+.TP
+.B TOKMILL_CACHE_SIZE
+The most that they take together, in place of 1G. With 0, none are kept.
 .TP
 .B TOKMILL_KERNEL
-One of scalar, avx2, avx512 and neon, in place of the usual choice.
+One of regex, scalar, avx2, avx512 and neon, in place of the usual choice.
 .TP
 .B NO_COLOR
 Turns colour off.
@@ -38,9 +51,31 @@ std::string describe(const OptionGroup& group) {
   return out;
 }
 
-void run(Console& console) {
-  std::string page = ".TH TOKMILL 1 \"\" \"tokmill " TOKMILL_VERSION
-                     "\"\n.SH NAME\n"
+Json list_options(Console& console) {
+  Json commands = Json::Object{};
+  for (const Command& command : all_commands(console)) {
+    Json::Array options;
+    for (const OptionGroup& group : command.groups) {
+      if (group.title.empty()) continue;
+      for (const Option& option : group.options) {
+        options.emplace_back(
+            Json::Object{{"name", option.names.substr(option.names.rfind(',') + 1)},
+                         {"value", option.value_name},
+                         {"values", option.values},
+                         {"choices", Json::Array(option.choices.begin(), option.choices.end())},
+                         {"required", option.required},
+                         {"repeats", option.repeats},
+                         {"help", option.help}});
+      }
+    }
+    commands.set(command.name, options);
+  }
+  return commands;
+}
+
+void print_page(Console& console) {
+  std::string page = fmt::format(".TH TOKMILL 1 \"\" \"{}\"\n", version()) +
+                     ".SH NAME\n"
                      "tokmill \\- turn text corpora into memory-mapped token datasets\n"
                      ".SH SYNOPSIS\n.B tokmill\n.I COMMAND\n.RI [ OPTION ]...\n"
                      ".SH OPTIONS OF EVERY COMMAND\n" +
@@ -60,7 +95,15 @@ void run(Console& console) {
 }  // namespace
 
 Command manual_command() {
-  return {"manual", "Print the man page", "  tokmill manual | man -l -", {}, run};
+  const auto lists_options = std::make_shared<bool>();
+  return {"manual",
+          "Print the man page",
+          "  tokmill manual | man -l -",
+          {{"Printing",
+            {flag("--options", "Print each command's options instead, as JSON", *lists_options)}}},
+          [lists_options](Console& console) {
+            *lists_options ? console.print_json(list_options(console)) : print_page(console);
+          }};
 }
 
 }  // namespace tokmill::cmd

@@ -2,7 +2,7 @@
 #include "cmd/shared_options.hpp"
 #include "cmd/summary.hpp"
 #include "formats/base/strings.hpp"
-#include "lib/compat/megatron.hpp"
+#include "lib/compat/megatron/preprocess.hpp"
 
 namespace tokmill::cmd {
 namespace {
@@ -33,42 +33,43 @@ OptionGroup data_options(MegatronArguments& options) {
            number("--partitions", "Changes nothing: documents always keep their order",
                   options.partitions, 1, INT32_MAX),
            flag("--keep-sequential-samples", "Always so here", options.keep_sequential_samples),
-           shard_size_option(job.shard_size)}};
+           shard_size_option(job.chunk_size)}};
 }
 
-OptionGroup tokenizer_options(MegatronTokenizerOptions& options) {
-  using Type = MegatronTokenizerOptions::Type;
-  Option type = required(choice("--tokenizer-type", "", options.type,
-                                {{"HuggingFaceTokenizer", Type::kHuggingFace},
-                                 {"GPT2BPETokenizer", Type::kGpt2},
-                                 {"BertWordPieceLowerCase", Type::kBertLowerCase},
-                                 {"BertWordPieceCase", Type::kBertCase},
-                                 {"SentencePieceTokenizer", Type::kSentencePiece},
-                                 {"GPTSentencePieceTokenizer", Type::kSentencePiece},
-                                 {"Llama2Tokenizer", Type::kSentencePiece},
-                                 {"TikTokenizer", Type::kTikToken},
-                                 {"NullTokenizer", Type::kNull}}));
-  type.help = replace_all(std::exchange(type.value_name, "TYPE"), "|", ",\n");
+OptionGroup type_options(MegatronTokenizerOptions& options) {
+  Option type =
+      required(choice("--tokenizer-type", "", options.type, MegatronTokenizerOptions::kTypes));
+  type.help = replace_all(type.value_name, "|", ",\n");
+  type.value_name = "TYPE";
   const Option end_id{"--null-tokenizer-eod-id", "N", "NullTokenizer's end id (default: the last)",
                       [&options](const std::string& value) {
                         options.null_end_id = parse_integer<uint32_t>(value);
                         if (!options.null_end_id) throw UsageError("{} is not an id", quote(value));
                       }};
-  return {"Tokenizer",
-          {type, text("--tokenizer-model", "PATH", "Its file, folder or hub name", options.model),
-           text("--vocab-file", "FILE", "For the GPT-2 and BERT types", options.vocab_file),
-           text("--merge-file", "FILE", "For GPT2BPETokenizer", options.merge_file),
-           number("--vocab-size", "For NullTokenizer and TikTokenizer", options.vocabulary_size, 1,
-                  INT32_MAX),
-           flag("--tokenizer-hf-no-include-special-tokens", "Leave out what the template adds",
-                options.include_special_tokens, false),
-           many(list("--tokenizer-special-tokens", "TOKEN", "More special tokens",
-                     options.special_tokens)),
-           choice("--tiktoken-pattern", "TikTokenizer's split pattern (default: v2)",
-                  options.tiktoken_v2, {{"v1", false}, {"v2", true}}),
-           number("--tiktoken-num-special-tokens", "The ids before its vocabulary (default: 1000)",
-                  options.tiktoken_special_tokens, 0, kIdLimit),
-           end_id}};
+  return {
+      "Tokenizer",
+      {type, text("--tokenizer-model", "TOKENIZER", "Its file, folder or hub name", options.model),
+       text("--vocab-file", "FILE", "For the GPT-2 and BERT types", options.vocab_file),
+       text("--merge-file", "FILE", "For GPT2BPETokenizer", options.merge_file),
+       number("--vocab-size", "For NullTokenizer and TikTokenizer", options.vocabulary_size, 1,
+              INT32_MAX),
+       flag("--tokenizer-hf-no-include-special-tokens", "Leave out what the template adds",
+            options.include_special_tokens, false),
+       many(list("--tokenizer-special-tokens", "TOKEN", "More special tokens",
+                 options.special_tokens)),
+       choice("--tiktoken-pattern", "TikTokenizer's split pattern (default: v2)",
+              options.tiktoken_v2, {{"v1", false}, {"v2", true}}),
+       number("--tiktoken-num-special-tokens", "The ids before its vocabulary (default: 1000)",
+              options.tiktoken_special_tokens, 0, kIdLimit),
+       end_id}};
+}
+
+/// These take no prefixes, so that none of Megatron-LM's becomes ambiguous.
+OptionGroup own_options(MegatronOptions& options) {
+  return {"Beyond Megatron-LM",
+          {rules_option(options.tokenizer.rules), max_record_option(options.max_record),
+           force_option(options.force), chunk_size_option(options.chunk_size)},
+          true};
 }
 
 OptionGroup other_options() {
@@ -123,8 +124,8 @@ Command megatron_preprocess_command(Console& console) {
               "  tokmill megatron-preprocess --input corpus.jsonl --output-prefix data/corpus \\\n"
               "      --tokenizer-type HuggingFaceTokenizer --tokenizer-model Qwen/Qwen3-8B "
               "--append-eod",
-          .groups = {data_options(*options), tokenizer_options(options->job.tokenizer),
-                     other_options(), console.checkpoint_options()},
+          .groups = {data_options(*options), type_options(options->job.tokenizer),
+                     own_options(options->job), other_options(), console.checkpoint_options()},
           .run = [options](Console& to) { run(*options, to); },
           .takes_prefixes = true};
 }

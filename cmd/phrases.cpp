@@ -10,40 +10,41 @@ namespace {
 
 void run(const PhrasesOptions& options, Console& console) {
   const std::string& output = options.common.output;
-  const PhrasesResult result = write_phrases(
-      options, console.run_options(), console.printer_for(options.apply == "-" ? "-" : output));
+  const bool prints_corpus = options.apply == "-" || options.joined == "-";
+  const PhrasesResult result = write_phrases(options, console.run_options(),
+                                             console.printer_for(prints_corpus ? "-" : output));
   std::string line = counted(result.phrases, "phrase");
-  if (result.used_list) line = fmt::format("the corpus, with the {} of {},", line, options.apply);
-  if (!options.apply.empty()) {
-    console.info(fmt::format("{} joined in {}", counted(result.joined, "phrase"),
-                             result.used_list ? output : options.apply));
-  }
+  if (!result.list.empty()) line = fmt::format("the corpus, with the {} of {},", line, result.list);
+  if (!result.joined_path.empty())
+    console.info(
+        fmt::format("{} joined in {}", counted(result.joined, "phrase"), result.joined_path));
   finish_learning(console, output, result.corpus, line,
                   Json::Object{{"phrases", result.phrases}, {"joined", result.joined}});
 }
 
-Option connector_option(PhraseSettings& settings) {
-  return {.names = "--connector-words",
-          .value_name = "WORDS",
-          .help = "Words that may stand inside a phrase: of,the; a file of them; or english",
-          .set =
-              [&settings](const std::string& value) {
-                const auto status = status_of(value);
-                std::string words = replace_all(value, ",", " ");
-                if (ascii_lower(value) == "english") {
-                  words =
-                      "a an and at by for from in of on or the to with without";  // As in gensim.
-                } else if (status && !status->is_folder) {
-                  words = replace_all(view(read_file(value)), utf8::kByteOrderMark, "");
-                } else if (value.find('/') != value.npos || value.ends_with(".txt")) {
-                  throw UsageError("there is no file {}", quote(value));
-                }
-                if (utf8::find_invalid(words) != words.npos)
-                  throw UsageError("the words are not valid UTF-8");
-                python::for_each_word(
-                    words, [&](std::string_view word) { settings.connectors.emplace(word); });
-              },
-          .repeats = true};
+Option connector_option(PhrasesOptions& options) {
+  return {
+      .names = "--connector-words",
+      .value_name = "WORDS",
+      .help = "Words that may stand inside a phrase: of,the; a file of them; or english",
+      .set =
+          [&options](const std::string& value) {
+            const auto status = status_of(value);
+            std::string words = replace_all(value, ",", " ");
+            if (ascii_lower(value) == "english") {
+              words = "a an and at by for from in of on or the to with without";  // As in gensim.
+            } else if (status && !status->is_folder) {
+              words = replace_all(view(read_file(value)), utf8::kByteOrderMark, "");
+              options.connector_files.push_back(value);
+            } else if (value.find('/') != value.npos || value.ends_with(".txt")) {
+              throw UsageError("there is no file {}", quote(value));
+            }
+            if (utf8::find_invalid(words) != words.npos)
+              throw UsageError("the words are not valid UTF-8");
+            python::for_each_word(
+                words, [&](std::string_view word) { options.settings.connectors.emplace(word); });
+          },
+      .repeats = true};
 }
 
 OptionGroup phrase_options(PhrasesOptions& options) {
@@ -58,11 +59,14 @@ OptionGroup phrase_options(PhrasesOptions& options) {
             [&settings](const std::string& value) { settings.threshold = parse_real(value, -1); }},
            choice("--scoring", "As in gensim; npmi scores from -1 to 1", settings.scoring,
                   {{"default", Scoring::kDefault}, {"npmi", Scoring::kNpmi}}),
-           connector_option(settings),
-           text("--apply", "FILE",
-                "Write the corpus there, with its phrases joined. If FILE\nlists phrases, join "
-                "those and write the corpus to -o",
-                options.apply)}};
+           connector_option(options),
+           text("--joined", "FILE", "Also write the corpus there, with its phrases joined",
+                options.joined),
+           text("--using", "FILE", "Join the phrases of this list, and write the corpus to -o",
+                options.list),
+           text("--apply", "FILE", "--using if FILE lists phrases and scores, else --joined",
+                options.apply),
+           force_option(options.common.force)}};
 }
 
 }  // namespace
@@ -72,9 +76,9 @@ Command phrases_command() {
   return {"phrases",
           "Find bigram phrases, as gensim's Phrases does",
           "  tokmill phrases corpus.txt -o phrases.txt --connector-words english\n"
-          "  tokmill phrases corpus.txt -o phrases.txt --scoring npmi --threshold 0.5 --apply "
+          "  tokmill phrases corpus.txt -o phrases.txt --scoring npmi --threshold 0.5 --joined "
           "joined.txt\n"
-          "  tokmill phrases test.txt --apply phrases.txt -o test.joined.txt",
+          "  tokmill phrases test.txt --using phrases.txt -o test.joined.txt",
           {phrase_options(*options), memory_options(options->common.memory),
            input_options(options->common.input)},
           [options](Console& console) { run(*options, console); }};

@@ -1,25 +1,18 @@
 #include "cmd/progress.hpp"
 
-#include <sys/ioctl.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstdio>
 
 #include "cmd/numbers.hpp"
-#include "formats/base/environment.hpp"
+#include "lib/os/environment.hpp"
+#include "lib/os/terminal.hpp"
 
 namespace tokmill::cmd {
 namespace {
 
 using namespace std::chrono_literals;
 
-bool stderr_can_redraw() { return isatty(STDERR_FILENO) == 1 && environment("TERM") != "dumb"; }
-
-size_t terminal_width() {
-  winsize size{};
-  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
-}
+bool stderr_can_redraw() { return stderr_is_terminal() && environment("TERM") != "dumb"; }
 
 }  // namespace
 
@@ -27,8 +20,11 @@ Progress::Progress() : on_terminal_(stderr_can_redraw()) {}
 
 void Progress::update(uint64_t done, uint64_t total) {
   const Clock::time_point now = Clock::now();
-  if (done < std::exchange(done_, done) || !started_) {
-    started_ = last_shown_ = now;
+  const bool starts_pass = done < done_ || !started_;
+  done_ = done;
+  if (starts_pass) {
+    started_ = now;
+    last_shown_ = now;
     first_done_ = done;
   }
   if (now - last_shown_ < (on_terminal_ ? 100ms : 5000ms)) return;
@@ -60,7 +56,8 @@ void Progress::update(uint64_t done, uint64_t total) {
 }
 
 void Progress::clear() {
-  if (std::exchange(bar_shown_, false)) std::fputs("\r\x1B[K", stderr);
+  if (bar_shown_) std::fputs("\r\x1B[K", stderr);
+  bar_shown_ = false;
 }
 
 }  // namespace tokmill::cmd

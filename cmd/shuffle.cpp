@@ -16,7 +16,8 @@ Command shuffle_command() {
           "Put a dataset's documents in random order",
           "  tokmill shuffle data/train -o data/shuffled --seed 1",
           {{"Shuffling",
-            {dataset_argument(job.source), prefix_option(job.prefix), seed_option(options->seed)}},
+            {dataset_argument(job.source), prefix_option(job.prefix), seed_option(options->seed),
+             force_option(job.force)}},
            memory_options(job.memory)},
           [options](Console& console) {
             const Manifest manifest = shuffle(options->job, options->seed, console.run_options());

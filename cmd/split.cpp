@@ -1,11 +1,10 @@
-#include "lib/transform/split.hpp"
-
 #include <cmath>
 
 #include "cmd/dataset_commands.hpp"
 #include "cmd/numbers.hpp"
 #include "cmd/shared_options.hpp"
 #include "formats/base/strings.hpp"
+#include "lib/transform/split_like.hpp"
 
 namespace tokmill::cmd {
 namespace {
@@ -13,7 +12,8 @@ namespace {
 struct SplitArguments {
   TransformOptions job;
   std::vector<SplitShare> shares;
-  uint64_t seed = 0;
+  std::optional<uint64_t> seed;
+  std::string like;
 };
 
 bool is_name(std::string_view name) {
@@ -52,11 +52,15 @@ std::vector<SplitShare> parse_ratios(const std::string& text) {
 
 void run(SplitArguments options, Console& console) {
   if (options.job.prefix.empty()) options.job.prefix = prefix_of(options.job.source);
-  const std::vector<Manifest> manifests =
-      split(options.job, options.shares, options.seed, console.run_options());
+  if (options.shares.empty() && options.like.empty())
+    throw UsageError("--ratios is required, or --like; see 'tokmill split --help'");
+  const SplitRule rule = options.like.empty()
+                             ? SplitRule{options.shares, options.seed.value_or(0)}
+                             : find_rule_like(options.like, options.shares, options.seed);
+  const std::vector<Manifest> manifests = split(options.job, rule, console.run_options());
   Json splits = Json::Object{};
   for (size_t i = 0; i < manifests.size(); ++i) {
-    const auto& [name, weight] = options.shares[i];
+    const auto& [name, weight] = rule.shares[i];
     splits.set(name,
                describe_written(console, split_prefix(options.job.prefix, name), manifests[i]));
     if (weight > 0 && manifests[i].counts["documents"].count() == 0)
@@ -72,15 +76,25 @@ Command split_command() {
   const Option ratios{
       "--ratios", "NAME=SHARE,...", "Such as train=0.99,valid=0.01",
       [&shares = options->shares](const std::string& text) { shares = parse_ratios(text); }};
+  const auto seed_value = std::make_shared<uint64_t>();
+  Option seed = seed_option(*seed_value);
+  seed.set = [set = seed.set, seed_value, &given = options->seed](const std::string& text) {
+    set(text);
+    given = *seed_value;
+  };
   return {"split",
           "Divide a dataset, keeping equal documents together",
           "  tokmill split data/all --ratios train=0.99,valid=0.01 --seed 1\n"
-          "  tokmill split data/all -o data-bin/ --ratios train=98,valid=1,test=1",
+          "  tokmill split data/all -o data-bin/ --ratios train=98,valid=1,test=1\n"
+          "  tokmill split data/en --like data/de",
           {{"Splitting",
             {dataset_argument(options->job.source),
              text("-o,--output", "PREFIX",
                   "Write PREFIX.NAME, or FOLDER/NAME (default: the input's)", options->job.prefix),
-             required(ratios), seed_option(options->seed)}},
+             ratios, seed,
+             text("--like", "PREFIX", "Divide as this other side of a parallel corpus was",
+                  options->like),
+             force_option(options->job.force)}},
            unused_memory_options(options->job.memory)},
           [options](Console& console) { run(*options, console); }};
 }

@@ -1,9 +1,34 @@
 #include "cmd/summary.hpp"
 
+#include "cmd/history.hpp"
 #include "cmd/numbers.hpp"
+#include "lib/encode/tokenize.hpp"
+#include "lib/io/remote/url.hpp"
 #include "lib/pipeline/error_log.hpp"
 
 namespace tokmill::cmd {
+namespace {
+
+void summarize_chat(Console& console, const Json& counts) {
+  const auto count = [&](std::string_view key) { return counts[key].count_or(0); };
+  console.info(describe_trained(counts));
+  if (const uint64_t n = count("dropped_conversations"))
+    console.warn(counted(n, "conversation") + " dropped as too long");
+  if (const uint64_t n = count("truncated_conversations"))
+    console.warn(counted(n, "conversation") + " truncated");
+  ChatCounts chat;
+  for (const auto& [name, member] : kChatCounts) chat.*member = count(name);
+  for (const std::string& warning : chat.warnings()) console.warn(warning);
+}
+
+}  // namespace
+
+std::string describe_trained(const Json& counts) {
+  const uint64_t trained = counts["trained_tokens"].count_or(0);
+  const auto all = double(std::max<uint64_t>(1, counts["tokens"].count_or(0)));
+  return fmt::format("{} trained, or {:.1f}%", counted(trained, "token"),
+                     100 * double(trained) / all);
+}
 
 std::string describe_end_tokens(const Json& ends) {
   const auto describe = [](const Json& end) {
@@ -27,13 +52,24 @@ Json summarize(Console& console, const Json& counts, const Json& ends, bool did_
                         byte_size((bytes - double(resumed_bytes)) / seconds));
   }
   console.info(line);
-  console.info(describe_end_tokens(ends));
+  if (counts.contains("trained_tokens")) {
+    summarize_chat(console, counts);
+  } else {
+    console.info(describe_end_tokens(ends));
+  }
   if (const uint64_t n = count("special_tokens")) {
     console.info(
         fmt::format("{} matched in the text (see --special-tokens)", counted(n, "special token")));
   }
+  if (const uint64_t n = count("unknown_tokens")) {
+    console.info(counted(n, "unknown token"));
+    const std::string many = describe_many_unknown(n, count("tokens"));
+    if (!many.empty()) console.warn(many);
+  }
   warn_of_losses(console, counts);
-  if (count("documents") == 0) console.warn("the input holds no document");
+  if (count("documents") == 0)
+    console.warn(describe_left_out(counts).empty() ? "the input holds no document"
+                                                   : "no document is left");
 
   Json result = counts;
   result.set("bos", ends["bos"]);
@@ -46,6 +82,7 @@ Json summarize(Console& console, const Json& counts, const Json& ends, bool did_
 
 void finish_learning(Console& console, const std::string& output, const CorpusCounts& counts,
                      std::string_view line, Json result) {
+  console.flush();  // Or a failure to print would come after "written".
   console.info(fmt::format("{} written: {} from {} in {}", output == "-" ? "<stdout>" : output,
                            line, byte_size(double(counts.bytes)), duration(console.seconds())));
   counts.add_to(result);
@@ -57,6 +94,7 @@ void finish_learning(Console& console, const std::string& output, const CorpusCo
 
 void warn_of_losses(Console& console, const Json& counts) {
   const auto count = [&](std::string_view key) { return counts[key].count_or(0); };
+  for (const std::string& line : describe_left_out(counts)) console.info(line);
   if (const uint64_t n = count("empty_documents")) {
     console.info(fmt::format("{} left out (see --keep-empty)", counted(n, "empty document")));
   }
@@ -71,7 +109,7 @@ void warn_of_losses(Console& console, const Json& counts) {
 Json report_errors(Console& console, const std::string& prefix, const Json& counts) {
   const std::string path = prefix + std::string(ErrorLog::kSuffix);
   if (counts["skipped_records"].count_or(0) + counts["repaired_records"].count_or(0) == 0 ||
-      !status_of(path))
+      !(is_url(path) || status_of(path)))
     return {};
   console.info("the bad records are listed in " + path);
   return path;

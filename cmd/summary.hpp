@@ -10,6 +10,9 @@ namespace tokmill::cmd {
 /// "BOS none, EOS "</s>" (2)", from an object with "bos" and "eos".
 std::string describe_end_tokens(const Json& ends);
 
+/// "1,200 tokens trained, or 60.0%", from a manifest's counts.
+std::string describe_trained(const Json& counts);
+
 /// Writes the summary to stderr, and returns the fields that their JSON results share.
 Json summarize(Console& console, const Json& counts, const Json& ends, bool did_work = true,
                uint64_t resumed_bytes = 0);

@@ -34,7 +34,8 @@ OptionGroup training_options(TrainOptions& options) {
             options.like),
        text("--pattern", "REGEX", "Split text by this pattern", options.pattern),
        number("--min-count", "Leave out rarer pieces, to save memory", options.min_count, 0,
-              INT64_MAX)}};
+              INT64_MAX),
+       force_option(options.common.force)}};
 }
 
 }  // namespace

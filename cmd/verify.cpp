@@ -9,20 +9,19 @@ namespace {
 
 struct VerifyOptions {
   std::string prefix;
-  std::string tokenizer;
-  std::string pattern;
+  TokenizerChoice tokenizer;
   uint64_t vocabulary_size = 0;
   MemoryBudget memory;
 };
 
 void run(const VerifyOptions& options, Console& console) {
+  const RunOptions run = console.run_options();
   const StoredDataset dataset(options.prefix);
   uint64_t vocabulary_size =
       options.vocabulary_size > 0 ? options.vocabulary_size : dataset.vocabulary_size();
-  if (!options.tokenizer.empty())
-    vocabulary_size =
-        TokenizerSource(options.tokenizer, options.pattern).tokenizer().vocabulary_size();
-  const auto [highest_id, checked_sums] = verify(dataset, vocabulary_size, console.run_options());
+  if (!options.tokenizer.name.empty())
+    vocabulary_size = TokenizerSource(options.tokenizer, run).tokenizer().vocabulary_size();
+  const auto [highest_id, checked_sums] = verify(dataset, vocabulary_size, run);
 
   const IndexLayout& layout = dataset.layout;
   const bool indexed = has_index(layout.format);
@@ -51,16 +50,15 @@ void run(const VerifyOptions& options, Console& console) {
 
 Command verify_command() {
   const auto options = std::make_shared<VerifyOptions>();
-  Option tokenizer = tokenizer_option(options->tokenizer);
-  tokenizer.help = "Its ids, or a dictionary's, are the valid ones";
   return {"verify",
           "Check a dataset's structure, ids and checksums",
           "  tokmill verify data/train\n"
           "  tokmill verify other_text_document --vocab-size 50257",
           {{"Checking",
-            {dataset_argument(options->prefix), tokenizer, pattern_option(options->pattern),
+            {dataset_argument(options->prefix),
              number("--vocab-size", "Ids must be below this (default: the manifest's)",
                     options->vocabulary_size, 1, INT64_MAX)}},
+           tokenizer_options(options->tokenizer, "Its ids, or a dictionary's, are the valid ones"),
            unused_memory_options(options->memory)},
           [options](Console& console) { run(*options, console); }};
 }

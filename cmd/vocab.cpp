@@ -11,7 +11,7 @@ void run(const VocabOptions& options, Console& console) {
   const std::string& output = options.common.output;
   const auto [corpus, words, entries] =
       write_vocab(options, console.run_options(), console.printer_for(output));
-  const char* noun = options.tokenizer.empty() ? "word" : "token";
+  const char* noun = options.tokenizer.name.empty() ? "word" : "token";
   finish_learning(console, output, corpus,
                   fmt::format("{}, {} distinct,", counted(words, noun), grouped(entries)),
                   Json::Object{{"words", words}, {"entries", entries}});
@@ -35,16 +35,15 @@ OptionGroup word_options(VocabOptions& options) {
                            },
                        .repeats = true,
                        .values = 2};
-  Option tokenizer = tokenizer_option(options.tokenizer);
-  tokenizer.help = "Count this tokenizer's tokens, not words";
-  return {"Words",
-          {required(text("-o,--output", "FILE", "For the words and their counts, or - for stdout",
-                         options.common.output)),
-           number("--min-count", "Leave out rarer words", options.min_count, 0, INT64_MAX),
-           number("--max-size", "Keep only this many words", options.max_size, 1, INT64_MAX),
-           flag("--lowercase", "Lowercase words, before any rule", options.lowercase), drop,
-           replace, tokenizer, pattern_option(options.pattern),
-           flag("--from-counts", "The inputs are earlier outputs; sum them", options.from_counts)}};
+  return {
+      "Words",
+      {required(text("-o,--output", "FILE", "For the words and their counts, or - for stdout",
+                     options.common.output)),
+       number("--min-count", "Leave out rarer words", options.min_count, 0, INT64_MAX),
+       number("--max-size", "Keep only this many words", options.max_size, 1, INT64_MAX),
+       flag("--lowercase", "Lowercase words, before any rule", options.lowercase), drop, replace,
+       flag("--from-counts", "The inputs are earlier outputs; sum them", options.from_counts),
+       force_option(options.common.force)}};
 }
 
 }  // namespace
@@ -57,8 +56,9 @@ Command vocab_command() {
           "  tokmill vocab train.txt -o dict.txt --lowercase --drop 'https?://.*' --replace "
           "'[0-9]+' NUM\n"
           "  tokmill vocab --from-counts part-*.txt -o dict.txt",
-          {word_options(*options), memory_options(options->common.memory),
-           input_options(options->common.input)},
+          {word_options(*options),
+           tokenizer_options(options->tokenizer, "Count this tokenizer's tokens, not words"),
+           memory_options(options->common.memory), input_options(options->common.input)},
           [options](Console& console) { run(*options, console); }};
 }
 

@@ -3,7 +3,7 @@
 #   make -f pipeline.mk CORPUS=corpus TOKENIZER=openai-community/gpt2 LENGTH=2048
 #
 # A manifest is the last file that a command publishes, so it stands for its dataset.
-# Needs GNU Make 4.3. As always with make, paths must have no spaces.
+# Needs GNU Make 4.3. As always with make, OUT must have no spaces.
 
 TOKMILL ?= tokmill
 CORPUS ?= corpus
@@ -13,14 +13,22 @@ RATIOS ?= train=0.99,valid=0.01
 LENGTH ?= 2048
 SEED ?= 1
 
+quoted = '$(subst ','\'',$(1))'
+# One path, whatever it holds, if there is such a path; otherwise several, or globs, or URLs.
+paths = $(if $(shell test -e $(call quoted,$(1)) && echo yes),$(call quoted,$(1)),$(several))
+several = $(foreach name,$(1),$(if $(findstring ://,$(name)),$(call quoted,$(name)),$(name)))
+
 .PHONY: all always
 all: $(OUT)/packed.manifest.json $(OUT)/valid.manifest.json
 	$(TOKMILL) verify $(OUT)/packed
 	$(TOKMILL) verify $(OUT)/valid
 
 # encode itself knows whether the corpus or the tokenizer changed, and if not, touches nothing.
+# It tokenizes only the files whose contents are new, so a fresh checkout costs only reading it.
+# The line is not shown, since a URL may hold a secret.
 $(OUT)/all.manifest.json: always
-	$(TOKMILL) encode $(CORPUS) -t $(TOKENIZER) --append-eos -o $(OUT)/all
+	@$(TOKMILL) encode $(call paths,$(CORPUS)) -t $(call paths,$(TOKENIZER)) --append-eos -o $(OUT)/all \
+	  --update --compare content
 
 # Rewritten only when a setting changes, which makes the steps after it run again.
 $(OUT)/settings: always

@@ -2,16 +2,17 @@
 
 Hugging Face tokenizers mixes several Unicode versions: its regex engine, its normalization and
 its category tests each bring their own. No single copy of the Unicode database gives its ids, so
-the tables record what it does. Grapheme properties, which it does not expose, come from `regex`.
+the tables record what it does.
 """
 
+import tempfile
 import textwrap
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
 
-import regex
+import sentencepiece
 import tokenizers
 from tokenizers import Regex, normalizers, pre_tokenizers
 
@@ -23,8 +24,17 @@ HANGUL_SYLLABLES = range(0xAC00, 0xD7A4)  # Composed by arithmetic, so left out 
 CATEGORIES = (
     "Lu Ll Lt Lm Lo Mn Mc Me Nd Nl No Pc Pd Ps Pe Pi Pf Po Sm Sc Sk So Zs Zl Zp Cc Cf Co Cn"
 )
-SCRIPTS = "Arabic Cyrillic Devanagari Greek Han Hangul Hebrew Hiragana Katakana Latin Thai"
-GRAPHEME_BREAKS = "Control Extend SpacingMark Prepend Regional_Indicator L V T"
+SCRIPTS = (
+    "Arabic Armenian Bengali Bopomofo Cyrillic Devanagari Ethiopic Georgian Greek Gujarati "
+    "Gurmukhi Han Hangul Hebrew Hiragana Kannada Katakana Khmer Lao Latin Malayalam Myanmar Oriya "
+    "Sinhala Tamil Telugu Thai Tibetan"
+)
+REGIONAL_INDICATORS = [chr(c) for c in range(0x1F1E6, 0x1F200)]
+
+# One character of each kind that the rules for graphemes tell apart.
+ACUTE, GRAVE, JOINER, PICTOGRAPH = "\u0301", "\u0300", "\u200d", "\u00a9"
+CONSONANT, LINKER = "\u0915", "\u094d"
+LEAD, VOWEL, TRAIL = "\u1100", "\u1161", "\u11a8"
 
 Transform = Callable[[str], str]
 
@@ -48,6 +58,64 @@ def bert(step: str) -> Transform:
     return transform
 
 
+def first_field(message: bytes, number: int) -> bytes:
+    """The bytes of a string or a message in a Protocol Buffers message."""
+    stream = iter(message)
+
+    def varint() -> int:
+        byte = next(stream)
+        return byte if byte < 0x80 else byte - 0x80 + (varint() << 7)
+
+    while True:
+        tag, value = varint(), varint()
+        content = bytes(islice(stream, value)) if tag & 7 == 2 else b""
+        if tag >> 3 == number:
+            return content
+
+
+def mapping_to_x(characters: str) -> Transform:
+    """A Precompiled normalizer. It maps a short grapheme whole, by its first character."""
+    with tempfile.NamedTemporaryFile("w") as rules:
+        rules.writelines(f"{ord(c):X}\t58\n" for c in characters)
+        rules.flush()
+        model = sentencepiece.SentencePieceNormalizer(rule_tsv=rules.name).serialized_model_proto()
+    transform: Transform = normalizers.Precompiled(
+        first_field(first_field(model, 3), 2)
+    ).normalize_str
+    return transform
+
+
+def grapheme_sets() -> Iterator[tuple[str, list[str]]]:
+    """The library shows its graphemes only by what a Precompiled normalizer swallows."""
+    normalize = mapping_to_x("a" + ACUTE + PICTOGRAPH + CONSONANT + LEAD + VOWEL + TRAIL)
+
+    def joins(before: str, last: str) -> bool:
+        """If `last` starts a grapheme, the accent after it goes with it."""
+        return normalize(before + last + GRAVE).endswith(GRAVE)
+
+    attached = where(lambda c: normalize("a" + c) == "X")
+    extenders = [c for c in attached if joins(PICTOGRAPH + c + JOINER, PICTOGRAPH)]
+    prepended = where(lambda c: joins(c, "a"))
+    yield "GCB=Control", where(lambda c: c not in "a\r\n" and not joins(c, ACUTE))
+    yield "GCB=Extend", extenders
+    yield "GCB=SpacingMark", sorted(set(attached) - set(extenders) - {JOINER})
+    yield "GCB=Prepend", prepended
+    yield "GCB=Regional_Indicator", REGIONAL_INDICATORS
+    taken = {*prepended, *map(chr, HANGUL_SYLLABLES)}
+    for name, follower in (("L", LEAD), ("V", VOWEL), ("T", TRAIL)):
+        members = [c for c in CHARACTERS if c not in taken and joins(c, follower)]
+        taken.update(members)
+        yield f"GCB={name}", members
+    yield "Extended_Pictographic", where(lambda c: joins(c + JOINER, PICTOGRAPH))
+    yield "InCB=Consonant", where(lambda c: joins(c + LINKER, CONSONANT))
+    linkers = [c for c in attached if joins(CONSONANT + c, CONSONANT)]
+    yield "InCB=Linker", linkers
+    yield (
+        "InCB=Extend",
+        [c for c in attached if c not in linkers and joins(CONSONANT + LINKER + c, CONSONANT)],
+    )
+
+
 def sets() -> Iterator[tuple[str, list[str]]]:
     for name in (CATEGORIES + " " + SCRIPTS).split():
         yield name, regex_class(rf"\p{{{name}}}")
@@ -65,15 +133,20 @@ def sets() -> Iterator[tuple[str, list[str]]]:
     ):
         yield name, [c for c in CHARACTERS if not transform(c)]
     yield "bert chinese", list(changes(bert("handle_chinese_chars")))
-    properties = [f"GCB={name}" for name in GRAPHEME_BREAKS.split()]
-    for name in (
-        *properties,
-        "Extended_Pictographic",
-        "InCB=Consonant",
-        "InCB=Linker",
-        "InCB=Extend",
-    ):
-        yield name, regex.findall(rf"\p{{{name}}}", EVERYTHING)
+    yield from grapheme_sets()
+    folds = [c + c.casefold() for c in CHARACTERS if len(c.casefold()) > 1]
+    yield "long fold", sorted({c for c in "".join(folds) if not c.isascii()})
+
+
+def other_cases() -> dict[str, str]:
+    """For each character, the others that a regex takes for it when it ignores case."""
+    cased = regex_class(r"\p{Changes_When_Casemapped}")
+
+    def others(c: str) -> str:
+        split = pre_tokenizers.Split(Regex(f"(?i)[{c}]"), "removed", invert=True)
+        return "".join(found for found, _ in split.pre_tokenize_str(" ".join(cased)) if found != c)
+
+    return {c: found for c in cased if (found := others(c))}
 
 
 def changes(transform: Transform) -> dict[str, str]:
@@ -132,6 +205,10 @@ def main() -> None:
         "};\n",
         "// A code point, the length of its replacement, the replacement.",
         array("kLowercase", flatten(changes(normalizers.Lowercase().normalize_str))),
+        "// These two are Python's, for chat templates. The second is only where they differ.",
+        array("kUppercase", flatten(changes(str.upper))),
+        array("kTitlecase", flatten({c: c.title() for c in CHARACTERS if c.title() != c.upper()})),
+        array("kOtherCases", flatten(other_cases())),
         array("kCanonical", flatten(canonical)),
         "// Only where it differs from the canonical decomposition.",
         array(

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cassert>
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
@@ -50,9 +51,10 @@ class Buffer {
   const T* end() const { return data_ + size_; }
   T& operator[](size_t i) { return data_[i]; }
   const T& operator[](size_t i) const { return data_[i]; }
-  T& back() { return data_[size_ - 1]; }
-  const T& back() const { return data_[size_ - 1]; }
+  T& back() { return data_[last_index()]; }
+  const T& back() const { return data_[last_index()]; }
   size_t size() const { return size_; }
+  size_t capacity() const { return capacity_; }
   bool empty() const { return size_ == 0; }
 
   /// Makes room for `count` more elements and returns where they go. Follow with set_end().
@@ -61,8 +63,14 @@ class Buffer {
       grow(size_ + count + 1);
     return end();
   }
-  void set_end(const T* end) { size_ = static_cast<size_t>(end - data_); }
+  void set_end(const T* end) {
+    size_ = static_cast<size_t>(end - data_);
+    assert(size_ <= capacity_);
+  }
 
+  void reserve(size_t capacity) {
+    if (capacity > capacity_) grow(capacity);
+  }
   void resize(size_t size) {
     if (size > size_) room_for(size - size_);
     size_ = size;
@@ -78,7 +86,10 @@ class Buffer {
     size_ += values.size();
   }
 
-  void erase_front(size_t count) { set_end(std::copy(begin() + count, end(), begin())); }
+  void erase_front(size_t count) {
+    assert(count <= size_);
+    set_end(std::copy(begin() + count, end(), begin()));
+  }
 
   /// Empties the buffer, and frees it if one outsized job made it larger than is worth keeping.
   void recycle() {
@@ -94,6 +105,11 @@ class Buffer {
   }
 
  private:
+  size_t last_index() const {
+    assert(!empty());
+    return size_ - 1;
+  }
+
   [[gnu::noinline]] void grow(size_t needed) {
     const size_t capacity = std::max(needed, capacity_ + capacity_ / 2);
     void* data = std::realloc(data_, capacity * sizeof(T) + kPadding);

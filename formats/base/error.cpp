@@ -11,12 +11,16 @@ bool is_control(char32_t c) {
          (c >= 0x2066 && c <= 0x2069);
 }
 
+void append_as_hex(std::string& out, std::string_view bytes) {
+  for (const char byte : bytes) out += fmt::format("\\x{:02x}", uint8_t(byte));
+}
+
 std::string escape(std::string_view text, bool keep_layout) {
   std::string out;
   while (!text.empty()) {
     const auto [code, size] = utf8::decode_checked(text);
     if (code == utf8::kInvalid) {
-      for (const char byte : text.substr(0, size)) out += fmt::format("\\x{:02x}", uint8_t(byte));
+      append_as_hex(out, text.substr(0, size));
     } else if (!is_control(code) || (keep_layout && (code == '\n' || code == '\t'))) {
       out += text.substr(0, size);
     } else if (code == '\n') {
@@ -40,5 +44,23 @@ std::string quote(std::string_view text) {
 }
 
 std::string printable(std::string_view text) { return escape(text, true); }
+
+std::string one_line(std::string_view text) { return escape(text, false); }
+
+std::string spell_name(std::string_view path) {
+  if (utf8::find_invalid(path) == path.npos && path.find("\\x") == path.npos)
+    return std::string(path);
+  std::string out;
+  while (!path.empty()) {
+    const auto [code, size] = utf8::decode_checked(path);
+    if (code == utf8::kInvalid) {
+      append_as_hex(out, path.substr(0, size));
+    } else {
+      out += code == '\\' ? "\\\\" : path.substr(0, size);
+    }
+    path.remove_prefix(size);
+  }
+  return out;
+}
 
 }  // namespace tokmill

@@ -28,6 +28,16 @@ class UsageError : public Error {
   using Error::Error;
 };
 
+/// One in an expression, which is best shown by pointing at it.
+class PointedError : public UsageError {
+ public:
+  PointedError(const std::string& message, std::string excerpt, size_t characters_before)
+      : UsageError("{}", message), line(std::move(excerpt)), column(characters_before) {}
+
+  std::string line;  ///< Safe to print.
+  size_t column;
+};
+
 /// A failure of the system, such as a full disk, after which the same job may succeed.
 class IoError : public Error {
  public:
@@ -53,5 +63,12 @@ std::string quote(std::string_view text);
 
 /// `text` with everything that a terminal would act on escaped, except line feeds and tabs.
 std::string printable(std::string_view text);
+
+/// The same with those two escaped as well, so that no text can forge a line of a log.
+std::string one_line(std::string_view text);
+
+/// A file's name as valid UTF-8, which no other name shares. Invalid bytes become \xNN, and a name
+/// that then holds \x has its own backslashes doubled.
+std::string spell_name(std::string_view path);
 
 }  // namespace tokmill

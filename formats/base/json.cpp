@@ -1,5 +1,7 @@
 #include "formats/base/json.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "formats/base/error.hpp"
@@ -58,6 +60,11 @@ const T& Json::get(std::string_view expected) const {
 }
 
 bool Json::boolean() const { return get<bool>("true or false"); }
+double Json::real() const {
+  const auto* whole = std::get_if<int64_t>(&value_);
+  return whole != nullptr ? double(*whole) : get<double>("a number");
+}
+
 const std::string& Json::string() const { return get<std::string>("a string"); }
 const Json::Array& Json::array() const { return get<Array>("a list"); }
 const Json::Object& Json::object() const { return get<Object>("an object"); }
@@ -77,6 +84,11 @@ const Json& Json::operator[](std::string_view key) const {
   return kNull;
 }
 
+bool Json::contains(std::string_view key) const {
+  return is_object() && std::any_of(object().begin(), object().end(),
+                                    [&](const Member& member) { return member.first == key; });
+}
+
 const Json& Json::at(std::string_view key) const {
   const Json& value = (*this)[key];
   if (value.is_null()) throw Error("{} is missing", quote(key));
@@ -94,16 +106,48 @@ void Json::set(std::string_view key, Json value) {
   members.emplace_back(key, std::move(value));
 }
 
+namespace {
+
+/// What a byte becomes in a string. The size is 0 for one that needs a closer look.
+struct AsciiSpelling {
+  char bytes[2];
+  uint16_t size;
+};
+
+constexpr auto kAsciiSpellings = [] {
+  std::array<AsciiSpelling, 256> spellings{};
+  for (char c = ' '; c < 0x7F; ++c) spellings[uint8_t(c)] = {{c}, 1};
+  for (const char* pair : {"\"\"", "\\\\", "\nn", "\rr", "\tt"})
+    spellings[uint8_t(pair[0])] = {{'\\', pair[1]}, 2};
+  return spellings;
+}();
+
+/// Appends the front of the text as far as that table goes, and returns its size.
+size_t append_ascii(std::string& out, std::string_view text) {
+  constexpr size_t kAtOnce = 512;
+  char spelled[2 * kAtOnce];
+  for (size_t done = 0;;) {
+    const size_t end = std::min(text.size(), done + kAtOnce);
+    char* to = spelled;
+    for (; done < end && kAsciiSpellings[uint8_t(text[done])].size > 0; ++done) {
+      const AsciiSpelling spelling = kAsciiSpellings[uint8_t(text[done])];
+      std::copy_n(spelling.bytes, 2, to);
+      to += spelling.size;
+    }
+    out.append(spelled, size_t(to - spelled));
+    if (done < end || done == text.size()) return done;
+  }
+}
+
+}  // namespace
+
 void append_json_string(std::string& out, std::string_view text) {
   out += '"';
   while (!text.empty()) {
+    text.remove_prefix(append_ascii(out, text));
+    if (text.empty()) break;
     const auto [code, size] = utf8::decode_checked(text);
     switch (code) {
-      case '"': out += "\\\""; break;
-      case '\\': out += "\\\\"; break;
-      case '\n': out += "\\n"; break;
-      case '\r': out += "\\r"; break;
-      case '\t': out += "\\t"; break;
       case utf8::kInvalid: out += utf8::kReplacement; break;
       default:
         // Some line readers break at U+2028 and U+2029.
@@ -119,6 +163,11 @@ void append_json_string(std::string& out, std::string_view text) {
 }
 
 /// A negative depth means one line.
+void Json::erase(std::string_view key) {
+  if (auto* members = std::get_if<Object>(&value_))
+    std::erase_if(*members, [&](const Member& member) { return member.first == key; });
+}
+
 void Json::write(std::string& out, int depth) const {
   const int inner = depth < 0 ? depth : depth + 1;
   const auto write_all = [&](const auto& items, std::string_view brackets, auto write_one) {
@@ -140,6 +189,8 @@ void Json::write(std::string& out, int depth) const {
     write_all(*items, "[]", [&](const Json& item) { item.write(out, inner); });
   } else if (is_string()) {
     append_json_string(out, string());
+  } else if (const auto* verbatim = std::get_if<Verbatim>(&value_)) {
+    out += verbatim->text;
   } else if (const auto* flag = std::get_if<bool>(&value_)) {
     out += *flag ? "true" : "false";
   } else if (const auto* whole = std::get_if<int64_t>(&value_)) {

@@ -3,9 +3,7 @@
 #include "formats/base/strings.hpp"
 
 namespace tokmill {
-namespace {
 
-/// A number or constant that Python reads and simdjson may not.
 bool is_python_number(std::string_view word) {
   if (word == "NaN" || word == "Infinity" || word == "-Infinity") return true;
   double value = 0;
@@ -15,8 +13,6 @@ bool is_python_number(std::string_view word) {
          std::from_chars(word.data(), word.data() + word.size(), value).ptr ==
              word.data() + word.size();
 }
-
-}  // namespace
 
 std::string mend_python_json(std::string_view json, std::string_view stand_in,
                              std::string& surrogate) {

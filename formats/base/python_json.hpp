@@ -22,6 +22,9 @@ inline uint32_t escaped_unit(std::string_view at) {
   return at[0] == '\\' && at[1] == 'u' ? unit : 0x10000;
 }
 
+/// Whether it is a number or constant that Python reads and simdjson may not.
+bool is_python_number(std::string_view word);
+
 /// Python writes JSON that strict parsers reject. This gives `json` with 0 for NaN, infinities and
 /// numbers that may be too large, and with `stand_in` for lone surrogates. It sets `surrogate` to
 /// the first of those, if it is empty.

@@ -52,8 +52,9 @@ std::string join(const Strings& strings, std::string_view separator) {
 }
 
 inline std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
+  if (from.empty()) return std::string(text);
   std::string out;
-  for (size_t at; !from.empty() && (at = text.find(from)) != std::string_view::npos;) {
+  for (size_t at = text.find(from); at != text.npos; at = text.find(from)) {
     out.append(text.substr(0, at)).append(to);
     text.remove_prefix(at + from.size());
   }

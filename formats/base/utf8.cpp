@@ -7,8 +7,15 @@
 namespace tokmill::utf8 {
 
 size_t count(std::string_view text) {
-  return size_t(
-      std::count_if(text.begin(), text.end(), [](char c) { return !is_continuation(c); }));
+  // Sums of one byte let the inner loop be vectorized at full width.
+  constexpr size_t kBlock = 240;
+  size_t characters = 0;
+  for (size_t at = 0; at < text.size(); at += kBlock) {
+    uint8_t in_block = 0;
+    for (const char byte : text.substr(at, kBlock)) in_block += uint8_t{!is_continuation(byte)};
+    characters += in_block;
+  }
+  return characters;
 }
 
 Char decode_checked(std::string_view bytes) {
@@ -42,7 +49,7 @@ size_t find_invalid(std::string_view bytes) {
 
 std::string repair(std::string_view bytes) {
   std::string out;
-  for (size_t bad; (bad = find_invalid(bytes)) != std::string_view::npos;) {
+  for (size_t bad = find_invalid(bytes); bad != bytes.npos; bad = find_invalid(bytes)) {
     out.append(bytes.substr(0, bad)).append(kReplacement);
     bytes.remove_prefix(bad + decode_checked(bytes.substr(bad)).size);
   }

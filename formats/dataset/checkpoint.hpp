@@ -11,6 +11,8 @@ namespace tokmill {
 /// the hash of that.
 struct Checkpoint {
   static constexpr uint64_t kFormatVersion = 1;
+  /// How the file starts, in every version.
+  static constexpr std::string_view kStart = R"({"format_version")";
 
   Json job;  ///< All that bears on the output. Only the same job may go on from here.
   Json state;

@@ -14,9 +14,4 @@ inline size_t header_size(DatasetFormat format) {
   return flat_header(format, IdType::kUint16, 0).size();
 }
 
-/// Of the file with the ids.
-inline std::string extension_of(DatasetFormat format) {
-  return format == DatasetFormat::kNpy ? ".npy" : ".bin";
-}
-
 }  // namespace tokmill

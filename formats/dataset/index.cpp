@@ -13,24 +13,13 @@ constexpr std::string_view kMagic("MMIDIDX\0\0", 9);
 constexpr std::string_view kLazyMagic("TNTIDX\0\0", 8);
 constexpr uint64_t kVersion = 1;
 
-constexpr std::string_view kFormatNames[] = {"megatron", "fairseq", "fairseq-lazy",
-                                             "flat",     "npy",     "llmc"};
-
-struct TypeInfo {
-  std::string_view name;
-  size_t size = 0;
-};
-constexpr TypeInfo kTypes[] = {
-    {}, {"uint8", 1}, {"int8", 1},   {"int16", 2},  {"int32", 4}, {"int64", 8},
-    {}, {},           {"uint16", 2}, {"uint32", 4}, {"uint64", 8}};
-
 IdType check_version_and_type(uint64_t version, uint64_t code) {
   if (version != kVersion)
     throw Error("the index has version {}, and only version {} is known", version, kVersion);
-  if (code >= std::size(kTypes) || kTypes[code].size == 0) {
-    throw Error("the index has the type code {}, which is no integer type", code);
+  for (const IdTypeRow& row : kIdTypes) {
+    if (uint64_t(row.value) == code) return row.value;
   }
-  return IdType(code);
+  throw Error("the index has the type code {}, which is no integer type", code);
 }
 
 [[noreturn]] void throw_misfit(uint64_t file_size, uint64_t sequences) {
@@ -51,26 +40,21 @@ IndexLayout parse_lazy(std::string_view head, uint64_t file_size) {
 
 }  // namespace
 
-std::string_view name_of(DatasetFormat format) { return kFormatNames[size_t(format)]; }
-std::string_view name_of(IdType type) { return kTypes[size_t(type)].name; }
-size_t size_of(IdType type) { return kTypes[size_t(type)].size; }
-
 uint64_t highest_value(IdType type) {
-  const size_t bits = 8 * size_of(type) - (name_of(type)[0] == 'u' ? 0 : 1);
+  const size_t bits = 8 * size_of(type) - (is_signed(type) ? 1 : 0);
   return (uint64_t{1} << std::min<size_t>(bits, 63)) - 1;
 }
 
 DatasetFormat format_named(std::string_view name) {
-  const auto* found = std::find(std::begin(kFormatNames), std::end(kFormatNames), name);
-  if (found == std::end(kFormatNames)) throw Error("the format {} is unknown", quote(name));
-  return DatasetFormat(found - kFormatNames);
+  const FormatRow* row = row_named(kDatasetFormats, name);
+  if (row == nullptr) throw Error("the format {} is unknown", quote(name));
+  return row->value;
 }
 
 IdType id_type_named(std::string_view name) {
-  for (size_t code = 0; code < std::size(kTypes); ++code) {
-    if (kTypes[code].size > 0 && kTypes[code].name == name) return IdType(code);
-  }
-  throw Error("the id type {} is unknown", quote(name));
+  const IdTypeRow* row = row_named(kIdTypes, name);
+  if (row == nullptr) throw Error("the id type {} is unknown", quote(name));
+  return row->value;
 }
 
 int64_t read_id(const char* from, IdType type) {
@@ -88,14 +72,14 @@ int64_t read_id(const char* from, IdType type) {
 IdType choose_id_type(DatasetFormat format, uint64_t vocabulary_size,
                       std::optional<IdType> wanted) {
   const IdType wide = format == DatasetFormat::kMegatron ? IdType::kInt32 : IdType::kUint32;
-  if (format == DatasetFormat::kLlmc) {
-    if (vocabulary_size <= 65536 && wanted.value_or(IdType::kUint16) == IdType::kUint16)
-      return IdType::kUint16;
-    throw UsageError(
-        "the llmc format has only uint16, for a vocabulary of up to 65536; use --format flat or "
-        "npy");
+  if (row_of(kDatasetFormats, format).has_only_int32) {
+    if (wanted.value_or(IdType::kInt32) == IdType::kInt32) return IdType::kInt32;
+    throw UsageError("the {} format has only int32; leave out --dtype", name_of(format));
   }
-  if (!wanted) return vocabulary_size < 65500 ? IdType::kUint16 : wide;
+  const bool is_unsigned = format == DatasetFormat::kLlmc || is_foreign(format);
+  if (is_unsigned && wanted == IdType::kInt32)
+    throw UsageError("the {} format has only uint16 and uint32", name_of(format));
+  if (!wanted) return vocabulary_size < (is_unsigned ? 65537 : 65500) ? IdType::kUint16 : wide;
   if (wanted == IdType::kUint16 && vocabulary_size > 65536) {
     throw UsageError("uint16 cannot hold the ids of a vocabulary of {}; use --dtype {}",
                      vocabulary_size, name_of(wide));
@@ -134,6 +118,10 @@ std::string IndexLayout::header() const {
   append_value(bytes, sequences);
   if (format == DatasetFormat::kMegatron) append_value(bytes, documents + 1);
   return bytes;
+}
+
+bool IndexLayout::has_magic(std::string_view head) {
+  return head.starts_with(kMagic) || head.starts_with(kLazyMagic);
 }
 
 IndexLayout IndexLayout::parse(std::string_view head, uint64_t file_size) {

@@ -1,5 +1,8 @@
 #include "formats/tokenizer/components.hpp"
 
+#include <algorithm>
+#include <cassert>
+
 #include "formats/base/error.hpp"
 #include "formats/base/utf8.hpp"
 #include "formats/tokenizer/patterns.hpp"
@@ -192,6 +195,12 @@ void add_pre_tokenizer(TokenizerSpec& out, const Json& component) {
   } else {
     refuse("pre-tokenizer", type);
   }
+}
+
+double unknown_score_for(std::span<const double> scores) {
+  constexpr double kPenalty = 10;
+  assert(!scores.empty());
+  return *std::min_element(scores.begin(), scores.end()) - kPenalty;
 }
 
 void set_bert_template(Template& out, TokenId first, TokenId separator, bool as_roberta) {

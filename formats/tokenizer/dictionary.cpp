@@ -1,4 +1,4 @@
-#include "formats/dataset/dictionary.hpp"
+#include "formats/tokenizer/dictionary.hpp"
 
 #include <unordered_map>
 
@@ -69,6 +69,7 @@ void Dictionary::add_file(std::string_view text) {
           kOverwrite);
     }
     entries.push_back({std::string(word), count});
+    has_overwrites |= overwrites;
   });
 }
 

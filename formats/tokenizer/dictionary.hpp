@@ -12,6 +12,7 @@ namespace tokmill {
 /// fairseq's dict.txt: a word and its count on each line. An entry's index is its id, and the
 /// special symbols, which the file leaves out, come first.
 struct Dictionary {
+  static constexpr uint32_t kPad = 1;
   static constexpr uint32_t kEos = 2;
   static constexpr uint32_t kUnknown = 3;
   /// Starts the words that only pad it to a round size.
@@ -46,6 +47,7 @@ struct Dictionary {
 
   std::vector<Entry> entries;  ///< Of a word that is there twice, the later entry counts.
   size_t special_symbols;
+  bool has_overwrites = false;  ///< A line of its file had the mark, which dump() leaves out.
 };
 
 /// Whether a file starts as a dictionary does, and not as a tiktoken file, whose numbers rise.

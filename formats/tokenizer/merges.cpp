@@ -57,8 +57,15 @@ std::vector<spec::Merge> MergeList::finish() {
   return std::move(merges_);
 }
 
+void check_token_sizes(const Vocabulary& vocabulary) {
+  if (vocabulary.longest_token() <= kLongestToken) return;
+  throw Error("a token has {} bytes, and the limit is {}", vocabulary.longest_token(),
+              kLongestToken);
+}
+
 std::vector<spec::Merge> derive_merges(const Vocabulary& vocabulary,
                                        std::span<const uint32_t> ranks) {
+  check_token_sizes(vocabulary);
   const auto takes_part = [&](TokenId id) {
     return id != kNoToken && ranks[id] < spec::kRankLimit;
   };

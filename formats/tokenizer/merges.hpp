@@ -30,6 +30,9 @@ class MergeList {
   std::vector<spec::Merge> merges_;
 };
 
+/// Throws an Error if a token is longer than kLongestToken.
+void check_token_sizes(const Vocabulary& vocabulary);
+
 /// tiktoken and SentencePiece list no merges: any two tokens that spell a third merge at that
 /// token's rank. `ranks` goes by id, and has kRankLimit for tokens that take no part.
 std::vector<spec::Merge> derive_merges(const Vocabulary& vocabulary,

@@ -1,85 +1,23 @@
 #include <algorithm>
-#include <cmath>
 #include <limits>
 
+#include "formats/base/error.hpp"
 #include "formats/base/utf8.hpp"
 #include "formats/tokenizer/merges.hpp"
-#include "formats/tokenizer/protobuf.hpp"
 #include "formats/tokenizer/readers.hpp"
+#include "formats/tokenizer/sentencepiece_proto.hpp"
 
 namespace tokmill {
 namespace {
 
-using protobuf::Field;
-using protobuf::for_each_field;
+using sentencepiece::ModelProto;
+using sentencepiece::ModelType;
+using sentencepiece::Piece;
+using sentencepiece::PieceType;
 
-// Numbers and defaults are those of sentencepiece_model.proto.
-enum class PieceType { kNormal = 1, kUnknown, kControl, kUserDefined, kUnused, kByte };
-enum class ModelType { kUnigram = 1, kBpe, kWord, kChar };
-
-struct Piece {
-  std::string_view text;
-  float score = 0;
-  PieceType type = PieceType::kNormal;
-};
-
-struct ModelProto {
-  std::vector<Piece> pieces;
-  ModelType type = ModelType::kUnigram;
-  bool byte_fallback = false;
-  std::string_view unknown_surface = " \u2047 ";
-  std::string_view eos_piece = "</s>";
-  spec::SentencePieceRules rules;
-};
-
-Piece parse_piece(std::string_view message) {
-  Piece piece;
-  for_each_field(message, [&](const Field& field) {
-    if (field.number == 1) piece.text = field.bytes;
-    if (field.number == 2) piece.score = std::bit_cast<float>(uint32_t(field.integer));
-    if (field.number == 3) piece.type = PieceType(field.integer);
-  });
-  if (piece.text.empty() || utf8::find_invalid(piece.text) != std::string_view::npos ||
-      !std::isfinite(piece.score)) {
-    throw Error("the model is damaged at the piece {}", quote(piece.text));
-  }
-  return piece;
-}
-
-void parse_trainer(ModelProto& model, std::string_view message) {
-  for_each_field(message, [&](const Field& field) {
-    if (field.number == 3) model.type = ModelType(field.integer);
-    if (field.number == 24) model.rules.whitespace_as_suffix = field.integer != 0;
-    if (field.number == 35) model.byte_fallback = field.integer != 0;
-    if (field.number == 44) model.unknown_surface = field.bytes;
-    if (field.number == 47) model.eos_piece = field.bytes;
-  });
-}
-
-void parse_rules(spec::SentencePieceRules& rules, std::string_view message) {
-  for_each_field(message, [&](const Field& field) {
-    if (field.number == 2) rules.charsmap = field.bytes;
-    if (field.number == 3) rules.add_dummy_prefix = field.integer != 0;
-    if (field.number == 4) rules.remove_extra_whitespace = field.integer != 0;
-    if (field.number == 5) rules.escape_whitespace = field.integer != 0;
-  });
-}
-
-ModelProto parse_model(std::string_view file) {
-  ModelProto model;
-  bool has_rules = false;
-  spec::SentencePieceRules denormalizer;
-  for_each_field(file, [&](const Field& field) {
-    if (field.number == 1) model.pieces.push_back(parse_piece(field.bytes));
-    if (field.number == 2) parse_trainer(model, field.bytes);
-    if (field.number == 3) parse_rules(model.rules, field.bytes);
-    if (field.number == 5) parse_rules(denormalizer, field.bytes);
-    has_rules |= field.number == 3;
-  });
-  // The rules come last, so a file cut between two fields lacks them.
-  if (!has_rules) throw Error("the model is cut short: it has no normalizer");
-  if (!denormalizer.charsmap.empty()) throw Error("denormalization rules are not supported");
-  return model;
+/// The library's trie cannot hold a NUL, so it leaves that piece to the byte fallback.
+bool is_disabled(const Piece& piece, const ModelProto& model) {
+  return model.byte_fallback && piece.text == std::string_view("\0", 1);
 }
 
 spec::Unigram make_unigram(const ModelProto& model, TokenId unknown) {
@@ -108,7 +46,8 @@ spec::Bpe make_bpe(const ModelProto& model, const Vocabulary& vocabulary, TokenI
   std::vector<TokenId> by_score;
   for (TokenId id = 0; id < model.pieces.size(); ++id) {
     const Piece& piece = model.pieces[id];
-    if (piece.type == PieceType::kUnused) throw Error("unused pieces in a BPE are not supported");
+    if (piece.type == PieceType::kUnused && !is_disabled(piece, model))
+      throw Error("unused pieces in a BPE are not supported");
     (piece.type == PieceType::kNormal ? by_score : bpe.never_matched).push_back(id);
     if (piece.type != PieceType::kNormal) continue;
     utf8::for_each(piece.text, [&](char32_t, std::string_view character) {
@@ -131,7 +70,10 @@ spec::Bpe make_bpe(const ModelProto& model, const Vocabulary& vocabulary, TokenI
 }  // namespace
 
 TokenizerSpec read_sentencepiece(std::string_view file) {
-  ModelProto model = parse_model(file);
+  ModelProto model = sentencepiece::parse_model(file);
+  for (Piece& piece : model.pieces) {
+    if (is_disabled(piece, model)) piece.type = PieceType::kUnused;
+  }
   TokenizerSpec out;
   spec::SentencePieceText decoder{.unknown_surface = utf8::repair(model.unknown_surface),
                                   .add_dummy_prefix = model.rules.add_dummy_prefix,
@@ -160,15 +102,13 @@ TokenizerSpec read_sentencepiece(std::string_view file) {
 
   if (model.type == ModelType::kUnigram) {
     out.model = make_unigram(model, unknown);
-  } else if (model.type == ModelType::kBpe) {
-    out.model = make_bpe(model, out.vocabulary, unknown);
   } else {
-    throw Error("the SentencePiece model type {} is not supported",
-                model.type == ModelType::kWord ? "word" : "char");
+    out.model = make_bpe(model, out.vocabulary, unknown);
   }
   out.spelled_unknown = unknown;
   out.normalizers = {std::move(model.rules)};
   out.decoders = {std::move(decoder)};
+  if (!model.denormalizer.charsmap.empty()) out.denormalizers = {std::move(model.denormalizer)};
   return out;
 }
 

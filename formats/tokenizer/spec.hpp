@@ -23,6 +23,8 @@ struct Pattern {
 struct UnicodeForm {
   bool compose;
   bool compatible;
+
+  bool operator==(const UnicodeForm&) const = default;
 };
 enum class CharMap {
   kLowercase,
@@ -36,17 +38,25 @@ enum class CharMap {
 struct Strip {
   bool left;
   bool right;
+
+  bool operator==(const Strip&) const = default;
 };
 struct Prepend {
   std::string text;
+
+  bool operator==(const Prepend&) const = default;
 };
 struct Replace {
   Pattern pattern;
   std::string content;
+
+  bool operator==(const Replace&) const = default;
 };
 /// SentencePiece's character map as Hugging Face applies it, a grapheme at a time.
 struct Precompiled {
   std::string charsmap;
+
+  bool operator==(const Precompiled&) const = default;
 };
 struct SentencePieceRules {
   std::string charsmap;
@@ -55,6 +65,8 @@ struct SentencePieceRules {
   bool remove_extra_whitespace = true;
   bool escape_whitespace = true;
   bool whitespace_as_suffix = false;
+
+  bool operator==(const SentencePieceRules&) const = default;
 };
 using Normalizer =
     std::variant<UnicodeForm, CharMap, Strip, Prepend, Replace, Precompiled, SentencePieceRules>;
@@ -95,6 +107,8 @@ struct Merge {
   TokenId right;
   TokenId merged;
   uint32_t rank;  ///< Lower merges first. Merges may share a rank.
+
+  bool operator==(const Merge&) const = default;
 };
 constexpr uint32_t kRankLimit = uint32_t{1} << 23;
 struct Bpe {
@@ -171,6 +185,8 @@ struct AddedToken {
   bool lstrip = false;
   bool rstrip = false;
   bool single_word = false;
+
+  bool operator==(const AddedToken&) const = default;
 };
 
 /// The post-processor.
@@ -205,6 +221,8 @@ struct TokenizerSpec {
   spec::Model model;
   spec::Template sequence_template;
   std::vector<spec::Decoder> decoders;
+  std::vector<spec::Normalizer> denormalizers;  ///< For the text that the decoders give.
+  bool splits_special_tokens = false;           ///< They stay text where the text spells them.
   /// The unknown token, if the reference shows the text that it stands for as its piece.
   TokenId spelled_unknown = kNoToken;
   std::string eos_token;      ///< Empty if the file names none.

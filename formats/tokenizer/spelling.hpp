@@ -28,5 +28,6 @@ std::string byte_token(uint8_t byte);
 std::optional<uint8_t> parse_byte_token(std::string_view token);
 
 std::optional<std::string> decode_base64(std::string_view text);
+std::string encode_base64(std::string_view bytes);
 
 }  // namespace tokmill

@@ -3,6 +3,7 @@
 #include "formats/base/bytes.hpp"
 #include "formats/base/error.hpp"
 #include "formats/base/strings.hpp"
+#include "formats/tokenizer/known_encodings.hpp"
 #include "formats/tokenizer/merges.hpp"
 #include "formats/tokenizer/patterns.hpp"
 #include "formats/tokenizer/readers.hpp"
@@ -19,38 +20,11 @@ struct Entry {
 std::optional<Entry> parse_entry(std::string_view line) {
   const size_t space = line.find(' ');
   if (space == std::string_view::npos) return std::nullopt;
-  auto bytes = decode_base64(line.substr(0, space));
+  // Whisper's file spells an empty token so.
+  auto bytes = line.starts_with("= ") ? "" : decode_base64(line.substr(0, space));
   const auto rank = parse_integer<uint32_t>(line.substr(space + 1));
   if (!bytes || !rank) return std::nullopt;
   return Entry{std::move(*bytes), *rank};
-}
-
-/// A tiktoken file holds neither its pattern nor its special tokens.
-struct Encoding {
-  uint64_t digest;  ///< The sum of each token's hash, seeded with its rank.
-  std::string_view pattern;
-  std::vector<std::pair<std::string, TokenId>> special_tokens;
-};
-
-std::optional<Encoding> recognise(uint64_t digest) {
-  const Encoding known[] = {
-      {0x2050188AB75C2F81, patterns::kR50k, {{"<|endoftext|>", 50256}}},  // r50k_base
-      {0x34DB5FD43F316CAF, patterns::kR50k, {{"<|endoftext|>", 50256}}},  // p50k_base
-      {0x235E11C8236ADE48,
-       patterns::kCl100k,
-       {{"<|endoftext|>", 100257},
-        {"<|fim_prefix|>", 100258},
-        {"<|fim_middle|>", 100259},
-        {"<|fim_suffix|>", 100260},
-        {"<|endofprompt|>", 100276}}},
-      {0x1CBFC6DFEF59CD9F,
-       patterns::kO200k,
-       {{"<|endoftext|>", 199999}, {"<|endofprompt|>", 200018}}},
-  };
-  for (const Encoding& encoding : known) {
-    if (encoding.digest == digest) return encoding;
-  }
-  return std::nullopt;
 }
 
 /// Adds all that follows from the vocabulary and the pattern.
@@ -68,13 +42,46 @@ void complete(TokenizerSpec& out, std::string_view pattern) {
   out.decoders = {spec::ByteAlphabet{}};
 }
 
+/// The special tokens take the first ids, and the entries' tokens the rest.
+TokenizerSpec read_ranked(const Json::Array& entries, std::string_view pattern,
+                          std::span<const std::string> special_tokens, size_t vocabulary_size) {
+  TokenizerSpec out;
+  out.vocabulary.reserve(vocabulary_size);
+  for (const std::string& content : special_tokens) {
+    out.added_tokens.push_back(
+        {.content = content, .id = TokenId(out.added_tokens.size()), .special = true});
+  }
+  for (size_t rank = 0; special_tokens.size() + rank < vocabulary_size; ++rank) {
+    const auto bytes = decode_base64(entries[rank].at("token_bytes").string());
+    if (!bytes || entries[rank].at("rank").count() != rank)
+      throw Error("entry {} is malformed", rank);
+    std::string token;
+    append_in_alphabet(token, *bytes);
+    out.vocabulary.add(token, special_tokens.size() + rank);
+  }
+  complete(out, pattern);
+  return out;
+}
+
+/// Kimi's class reserves the ids after the file's. Its config names some of them.
+void add_kimi_tokens(TokenizerSpec& out) {
+  constexpr TokenId kReserved = 256;
+  const TokenId first = out.vocabulary.id_end();
+  for (TokenId id = first; id < first + kReserved; ++id) {
+    out.added_tokens.push_back(
+        {.content = fmt::format("<|reserved_token_{}|>", id), .id = id, .special = true});
+  }
+}
+
 }  // namespace
 
 bool looks_like_tiktoken(std::string_view file) {
   return parse_entry(trim(file.substr(0, file.find('\n')))).has_value();
 }
 
-TokenizerSpec read_tiktoken(std::string_view file, std::string_view pattern) {
+bool is_kimi(const Json& config) { return config["tokenizer_class"] == Json("TikTokenTokenizer"); }
+
+TokenizerSpec read_tiktoken(std::string_view file, std::string_view pattern, bool for_kimi) {
   TokenizerSpec out;
   out.vocabulary.reserve(size_t(std::count(file.begin(), file.end(), '\n')));
   uint64_t digest = 0;
@@ -91,15 +98,18 @@ TokenizerSpec read_tiktoken(std::string_view file, std::string_view pattern) {
     append_in_alphabet(token, entry->bytes);
     out.vocabulary.add(token, entry->rank);
   });
-  if (const auto known = recognise(digest)) {
+  if (for_kimi) {
+    if (pattern.empty()) pattern = patterns::kKimi;
+    add_kimi_tokens(out);
+  } else if (auto known = recognise_encoding(digest)) {
     if (pattern.empty()) pattern = known->pattern;
-    for (const auto& [content, id] : known->special_tokens) {
-      out.added_tokens.push_back({.content = content, .id = id, .special = true});
-    }
+    out.added_tokens = std::move(known->special_tokens);
+    out.eos_token = known->eos_token;
   } else if (pattern.empty()) {
     throw Error(
-        "this is not a whole copy of r50k, p50k, cl100k or o200k, and a tiktoken file does "
-        "not say how to split text; give its regex with --pattern");
+        "this is not a whole copy of r50k, p50k, cl100k, o200k, or Llama's or Whisper's file, and "
+        "a tiktoken file does not say how to split text; give its regex with --pattern, or for "
+        "Kimi's, keep its tokenizer_config.json beside it");
   }
   complete(out, pattern);
   return out;
@@ -114,20 +124,38 @@ TokenizerSpec read_tiktoken_json(std::string_view file, std::string_view pattern
     throw Error("{} tokens and {} special ones do not fill a vocabulary of {}; set --vocab-size",
                 entries.size(), special_tokens.size(), vocabulary_size);
   }
-  TokenizerSpec out;
-  for (const std::string& content : special_tokens) {
-    out.added_tokens.push_back(
-        {.content = content, .id = TokenId(out.added_tokens.size()), .special = true});
+  return read_ranked(entries, pattern, special_tokens, vocabulary_size);
+}
+
+bool looks_like_tekken(std::string_view file) {
+  return file.substr(0, 4096).find("\"default_num_special_tokens\"") != file.npos ||
+         file.substr(0, 4096).find("\"token_bytes\"") != file.npos;
+}
+
+TokenizerSpec read_tekken(std::string_view file) {
+  const Json root = Json::parse(file);
+  const Json& config = root.at("config");
+  const Json::Array& entries = root.at("vocab").array();
+  const uint64_t size = config.at("default_vocab_size").count();
+  const uint64_t special_count = config.at("default_num_special_tokens").count();
+  std::vector<std::string> special = early_tekken_tokens();
+  if (!root["special_tokens"].is_null()) {
+    special.clear();
+    for (const Json& token : root["special_tokens"].array()) {
+      if (token.at("rank").count() != special.size())
+        throw Error("its special tokens are out of order");
+      special.push_back(token.at("token_str").string());
+    }
   }
-  for (size_t rank = 0; special_tokens.size() + rank < vocabulary_size; ++rank) {
-    const auto bytes = decode_base64(entries[rank].at("token_bytes").string());
-    if (!bytes || entries[rank].at("rank").count() != rank)
-      throw Error("entry {} is malformed", rank);
-    std::string token;
-    append_in_alphabet(token, *bytes);
-    out.vocabulary.add(token, special_tokens.size() + rank);
+  if (size > kIdLimit || special_count > size || special.size() > special_count ||
+      size - special_count > entries.size()) {
+    throw Error("{} tokens and {} special ones do not make its vocabulary of {}", entries.size(),
+                special_count, size);
   }
-  complete(out, pattern);
+  while (special.size() < special_count)
+    special.push_back(fmt::format("<SPECIAL_{}>", special.size()));
+  TokenizerSpec out = read_ranked(entries, config.at("pattern").string(), special, size);
+  if (std::count(special.begin(), special.end(), "</s>") > 0) out.eos_token = "</s>";
   return out;
 }
 

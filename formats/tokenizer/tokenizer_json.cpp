@@ -91,7 +91,6 @@ double as_the_reference_reads(double score) {
 }
 
 spec::Unigram read_unigram(dom::element model, Vocabulary& vocabulary) {
-  constexpr double kUnknownPenalty = 10;
   spec::Unigram unigram;
   const dom::array entries = model["vocab"];
   vocabulary.reserve(entries.size());
@@ -104,8 +103,7 @@ spec::Unigram read_unigram(dom::element model, Vocabulary& vocabulary) {
     if (unknown.count() >= unigram.scores.size()) throw Error("unk_id is not in the vocabulary");
     unigram.unknown = TokenId(unknown.count());
   }
-  unigram.unknown_score =
-      *std::min_element(unigram.scores.begin(), unigram.scores.end()) - kUnknownPenalty;
+  unigram.unknown_score = unknown_score_for(unigram.scores);
   unigram.byte_fallback = member(model, "byte_fallback").boolean_or(false);
   return unigram;
 }
@@ -177,11 +175,13 @@ void read_added_tokens(TokenizerSpec& out, dom::array entries) {
 /// A merges file has no end mark, but one that was cut short leaves a token that two others spell
 /// and no merge makes.
 void check_merges_are_whole(const spec::Bpe& bpe, const Vocabulary& vocabulary) {
+  check_token_sizes(vocabulary);
   std::vector<bool> made(vocabulary.id_end());
   for (const spec::Merge& merge : bpe.merges) made[merge.merged] = true;
   for (TokenId id = 0; id < made.size(); ++id) {
     const std::string_view token = vocabulary.token(id);
-    if (made[id] || token.starts_with('<') || token.starts_with('[')) continue;  // Perhaps special.
+    const bool may_be_special = token.starts_with('<') || token.starts_with('[');
+    if (made[id] || may_be_special) continue;
     for (size_t cut = 1; cut < token.size(); ++cut) {
       if (vocabulary.find(token.substr(0, cut)) == kNoToken ||
           vocabulary.find(token.substr(cut)) == kNoToken)
@@ -193,7 +193,7 @@ void check_merges_are_whole(const spec::Bpe& bpe, const Vocabulary& vocabulary) 
 
 }  // namespace
 
-std::optional<TokenizerSpec> read_tokenizer_json(const Buffer<char>& file) {
+std::optional<TokenizerSpec> read_tokenizer_json(const Buffer<char>& file, Json* components) {
   dom::parser parser;
   const dom::element root = parse(parser, file);
   if (!root["model"].is_object()) {
@@ -211,14 +211,16 @@ std::optional<TokenizerSpec> read_tokenizer_json(const Buffer<char>& file) {
   read_part("post_processor", [&] { add_post_processor(out, member(root, "post_processor")); });
   read_part("decoder", [&] { add_decoder(out, member(root, "decoder")); });
   read_part("model", [&] { read_model(out, root["model"]); });
+  for (const char* name : {"normalizer", "pre_tokenizer", "decoder"}) {
+    if (components != nullptr) components->set(name, member(root, name));
+  }
   if (root["added_tokens"].error() == simdjson::SUCCESS) {
     read_part("added_tokens", [&] { read_added_tokens(out, root["added_tokens"]); });
   }
   return out;
 }
 
-TokenizerSpec read_vocab_and_merges(const Buffer<char>& vocab, std::string_view merges,
-                                    std::string_view pattern) {
+TokenizerSpec read_bare_bpe(const Buffer<char>& vocab, std::string_view merges) {
   TokenizerSpec out;
   dom::parser parser;
   read_part("vocabulary", [&] { read_vocabulary(out.vocabulary, parse(parser, vocab)); });
@@ -235,6 +237,12 @@ TokenizerSpec read_vocab_and_merges(const Buffer<char>& vocab, std::string_view 
   if (bpe.merges.empty()) throw Error("the merges file holds no merge");
   check_merges_are_whole(bpe, out.vocabulary);
   out.model = std::move(bpe);
+  return out;
+}
+
+TokenizerSpec read_vocab_and_merges(const Buffer<char>& vocab, std::string_view merges,
+                                    std::string_view pattern) {
+  TokenizerSpec out = read_bare_bpe(vocab, merges);
   const spec::Pattern split{spec::Pattern::Syntax::kOniguruma,
                             std::string(pattern.empty() ? patterns::kGpt2 : pattern)};
   out.pre_tokenizers = {spec::Split{split}, spec::ByteAlphabet{}};

@@ -1,6 +1,7 @@
 #include "formats/tokenizer/vocabulary.hpp"
 
 #include <bit>
+#include <cassert>
 #include <utility>
 
 #include "formats/base/bytes.hpp"
@@ -9,6 +10,7 @@
 namespace tokmill {
 
 void Vocabulary::reserve(size_t tokens) {
+  assert(!is_frozen());
   const size_t needed = std::bit_ceil(tokens + tokens / 2 + 1);
   if (needed <= slots_.size()) return;
   for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(needed))) {
@@ -17,9 +19,10 @@ void Vocabulary::reserve(size_t tokens) {
 }
 
 size_t Vocabulary::slot_of(std::string_view token, uint32_t hash) const {
-  const size_t mask = slots_.size() - 1;
+  const std::span<const Slot> all = slots();
+  const size_t mask = all.size() - 1;
   for (size_t i = hash & mask;; i = (i + 1) & mask) {
-    const Slot& slot = slots_[i];
+    const Slot& slot = all[i];
     if (slot.id == kNoToken || (slot.hash == hash && text(slot.extent) == token)) return i;
   }
 }
@@ -41,22 +44,29 @@ void Vocabulary::add(std::string_view token, uint64_t id) {
   by_id_[id] = extent;
 }
 
+void Vocabulary::freeze() {
+  if (is_frozen()) return;
+  frozen_ = {tokmill::freeze(std::move(arena_)), tokmill::freeze(std::move(by_id_)),
+             tokmill::freeze(std::move(slots_))};
+}
+
 TokenId Vocabulary::find(std::string_view token) const {
-  return slots_[slot_of(token, uint32_t(hash_bytes(token)))].id;
+  return slots()[slot_of(token, uint32_t(hash_bytes(token)))].id;
 }
 
 void Vocabulary::find_all(std::span<const std::string_view> tokens, TokenId* ids) const {
-  const size_t mask = slots_.size() - 1;
+  const std::span<const Slot> all = slots();
+  const size_t mask = all.size() - 1;
   // Until the last loop, `ids` holds the hashes.
   for (size_t i = 0; i < tokens.size(); ++i) {
     ids[i] = uint32_t(hash_bytes(tokens[i]));
-    __builtin_prefetch(&slots_[ids[i] & mask]);
+    __builtin_prefetch(&all[ids[i] & mask]);
   }
   for (size_t i = 0; i < tokens.size(); ++i) {
-    const Slot& home = slots_[ids[i] & mask];
-    __builtin_prefetch(arena_.data() + size_t{home.extent.offset} * (home.hash == ids[i]));
+    const Slot& home = all[ids[i] & mask];
+    __builtin_prefetch(arena() + size_t{home.extent.offset} * (home.hash == ids[i]));
   }
-  for (size_t i = 0; i < tokens.size(); ++i) ids[i] = slots_[slot_of(tokens[i], ids[i])].id;
+  for (size_t i = 0; i < tokens.size(); ++i) ids[i] = all[slot_of(tokens[i], ids[i])].id;
 }
 
 }  // namespace tokmill

@@ -1,19 +1,24 @@
 #include "formats/base/error.hpp"
 #include "formats/base/strings.hpp"
 #include "formats/base/utf8.hpp"
-#include "formats/dataset/dictionary.hpp"
 #include "formats/tokenizer/components.hpp"
+#include "formats/tokenizer/dictionary.hpp"
 #include "formats/tokenizer/readers.hpp"
 #include "formats/tokenizer/spelling.hpp"
 
 namespace tokmill {
 
-TokenizerSpec read_wordpiece_vocab(std::string_view file, const Json& config) {
+Vocabulary read_word_list(std::string_view file) {
   if (utf8::find_invalid(file) != std::string_view::npos) throw Error("not valid UTF-8");
-  TokenizerSpec out;
+  Vocabulary vocabulary;
   for_each_line(file, [&](std::string_view line, size_t number) {
-    out.vocabulary.add(line.substr(0, line.find_last_not_of(" \t\r") + 1), number - 1);
+    vocabulary.add(line.substr(0, line.find_last_not_of(" \t\r") + 1), number - 1);
   });
+  return vocabulary;
+}
+
+TokenizerSpec read_wordpiece_vocab(std::string_view file, const Json& config) {
+  TokenizerSpec out{.vocabulary = read_word_list(file)};
   const auto add_special = [&](std::string_view key, std::string_view usual, bool required) {
     std::string content = configured_token(config, key);
     if (content.empty()) content = usual;

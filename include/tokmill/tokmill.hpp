@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 /// tokmill's public interface. Link with `tokmill::tokmill`, from `find_package(tokmill)`.
@@ -19,6 +20,18 @@ class __attribute__((visibility("default"))) Tokenizer {
   /// Takes what `-t` does: a file, a model's folder, a name on the hub, or "bytes". `pattern` is
   /// the split regex for a file that holds none.
   explicit Tokenizer(const std::string& name, const std::string& pattern = "");
+
+  /// As the command's --pattern, --rules and --special.
+  struct Options {
+    std::string pattern;
+    std::string rules;
+    std::vector<std::pair<std::string, uint32_t>> special;
+  };
+  static Tokenizer load(const std::string& name, const Options& options);
+
+  /// What the command would warn of, such as a model to which Transformers 4 and 5 give different
+  /// ids.
+  const std::vector<std::string>& warnings() const;
 
   /// One more than the highest id.
   size_t vocabulary_size() const;
@@ -35,6 +48,8 @@ class __attribute__((visibility("default"))) Tokenizer {
 
  private:
   struct State;
+  explicit Tokenizer(std::shared_ptr<const State> state) : state_(std::move(state)) {}
+
   std::shared_ptr<const State> state_;
 };
 

@@ -1,3 +1,7 @@
+# What the C++ library and the Python module have in common.
+add_library(tokmill_batch STATIC batch_tokenizer.cpp chat_tokenizer.cpp dataset_builder.cpp rows.cpp)
+target_link_libraries(tokmill_batch PUBLIC tokmill_encode)
+
 # Shared, so that its users need none of the libraries behind it.
 add_library(tokmill_api SHARED tokmill.cpp)
 target_link_libraries(tokmill_api PRIVATE tokmill_batch)

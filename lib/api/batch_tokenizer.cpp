@@ -1,22 +1,22 @@
-#include "lib/batch/batch_tokenizer.hpp"
+#include "lib/api/batch_tokenizer.hpp"
 
 #include <simdjson.h>
 
 #include "formats/base/error.hpp"
 #include "formats/base/utf8.hpp"
+#include "lib/api/messages.hpp"
+#include "lib/encode/token_batch.hpp"
 #include "lib/io/parallel.hpp"
-#include "lib/pipeline/token_batch.hpp"
-#include "lib/tokenizer/draft_resolver.hpp"
 
 namespace tokmill {
 namespace {
 
 /// Where the runs of samples begin that a thread takes at a time, and then where the last ends.
-std::vector<size_t> plan_chunks(std::span<const std::string_view> texts, size_t per_sample) {
-  constexpr size_t kChunkSize = size_t{32} << 10;
+std::vector<size_t> plan_stretches(std::span<const std::string_view> texts, size_t per_sample) {
+  constexpr size_t kStretchSize = size_t{32} << 10;
   std::vector<size_t> starts;
-  for (size_t i = 0, size = kChunkSize; i < texts.size(); ++i) {
-    if (size >= kChunkSize && i % per_sample == 0) {
+  for (size_t i = 0, size = kStretchSize; i < texts.size(); ++i) {
+    if (size >= kStretchSize && i % per_sample == 0) {
       starts.push_back(i);
       size = 0;
     }
@@ -26,12 +26,19 @@ std::vector<size_t> plan_chunks(std::span<const std::string_view> texts, size_t 
   return starts;
 }
 
+TokenizerSource load_source(const TokenizerChoice& choice, std::vector<std::string>& warnings) {
+  const auto warn = [&warnings](const std::string& text) {
+    warnings.push_back(without_flags(text));
+  };
+  return with_arguments_named([&] { return TokenizerSource(choice, {.on_warning = warn}); });
+}
+
 }  // namespace
 
 class BatchTokenizer::Worker {
  public:
   Worker(const Tokenizer& tokenizer, SpecialTokens special)
-      : tokenizer_(tokenizer), special_(special), resolver_(tokenizer.running_unigram()) {}
+      : tokenizer_(tokenizer), special_(special) {}
 
   void encode(std::span<const std::string_view> texts, size_t first_sample, size_t per_sample,
               const RowMaker& maker, bool offsets, Rows& out) {
@@ -39,8 +46,6 @@ class BatchTokenizer::Worker {
     std::optional<BatchEncoder>& encoder = encoders_[offsets];
     if (!encoder) encoder.emplace(tokenizer_, special_, offsets);
     encoder->encode(batch_, tokens_);
-
-    if (!offsets) resolver_.resolve(tokens_.ids, tokens_.ends);
 
     std::array<EncodedText, 2> sample;
     for (size_t i = 0, begin = 0; i < texts.size(); begin = tokens_.ends[i++]) {
@@ -51,7 +56,7 @@ class BatchTokenizer::Worker {
         if (batch_.parts[i].broken) throw Error("{}", batch_.faults[0].cause);
         if ((i + 1) % per_sample == 0) maker.add(number, std::span(sample).first(per_sample), out);
       } catch (const Error& error) {
-        throw Error("text {}: {}", number, error.what());
+        throw Error("text {}: {}", number, without_flags(error.what()));
       }
     }
   }
@@ -83,15 +88,15 @@ class BatchTokenizer::Worker {
   const Tokenizer& tokenizer_;
   SpecialTokens special_;
   std::optional<BatchEncoder> encoders_[2];  // Without offsets, and with.
-  DraftResolver resolver_;
   Buffer<char> text_;
   DocumentBatch batch_;
   TokenBatch tokens_;
 };
 
-BatchTokenizer::BatchTokenizer(const std::string& name, const std::string& pattern,
-                               SpecialTokens special)
-    : source_(name, pattern), special_(special), is_special_(tokenizer().vocabulary_size()) {
+BatchTokenizer::BatchTokenizer(const TokenizerChoice& choice, SpecialTokens special)
+    : source_(load_source(choice, warnings_)),
+      special_(special),
+      is_special_(tokenizer().vocabulary_size()) {
   for (const std::string& token : tokenizer().special_tokens())
     is_special_[tokenizer().find(token)] = true;
 }
@@ -117,31 +122,31 @@ Rows BatchTokenizer::encode(std::span<const std::string_view> texts, bool pairs,
                             const RowOptions& options, unsigned threads) const {
   const RowMaker maker(tokenizer().sequence_template(), options, pairs);
   const size_t per_sample = pairs ? 2 : 1;
-  const std::vector<size_t> starts = plan_chunks(texts, per_sample);
-  struct Chunk {
+  const std::vector<size_t> starts = plan_stretches(texts, per_sample);
+  struct Stretch {
     Rows rows;
     std::exception_ptr error;
   };
-  std::vector<Chunk> chunks(starts.size() - 1);
+  std::vector<Stretch> stretches(starts.size() - 1);
   std::atomic<size_t> next = 0;
-  in_parallel(std::min<size_t>(threads, chunks.size()), [&](size_t /*thread*/) {
+  in_parallel(std::min<size_t>(threads, stretches.size()), [&](size_t /*thread*/) {
     std::unique_ptr<Worker> worker = take_worker();
-    for (size_t i = 0; (i = next++) < chunks.size();) {
+    for (size_t i = next++; i < stretches.size(); i = next++) {
       try {
         worker->encode(texts.subspan(starts[i], starts[i + 1] - starts[i]), starts[i] / per_sample,
-                       per_sample, maker, options.offsets, chunks[i].rows);
+                       per_sample, maker, options.offsets, stretches[i].rows);
       } catch (const Error&) {
-        chunks[i].error = std::current_exception();
-        next = chunks.size();
+        stretches[i].error = std::current_exception();
+        next = stretches.size();
       }
     }
     give_back(std::move(worker));
   });
   Rows rows;
-  for (Chunk& chunk : chunks) {
-    if (chunk.error) std::rethrow_exception(chunk.error);
-    if (chunks.size() == 1) return std::move(chunk.rows);
-    rows.append(std::exchange(chunk.rows, {}));
+  for (Stretch& stretch : stretches) {
+    if (stretch.error) std::rethrow_exception(stretch.error);
+    if (stretches.size() == 1) return std::move(stretch.rows);
+    rows.append(std::exchange(stretch.rows, {}));
   }
   return rows;
 }

@@ -3,8 +3,8 @@
 #include <array>
 #include <atomic>
 
-#include "lib/batch/rows.hpp"
-#include "lib/pipeline/tokenizer_source.hpp"
+#include "lib/api/rows.hpp"
+#include "lib/tokenizer/tokenizer_source.hpp"
 
 namespace tokmill {
 
@@ -12,12 +12,14 @@ namespace tokmill {
 /// caches outlast a call, but no thread or lock does, so it is safe after a fork.
 class BatchTokenizer {
  public:
-  /// `name` and `pattern` are as for TokenizerSource.
-  BatchTokenizer(const std::string& name, const std::string& pattern, SpecialTokens special);
+  BatchTokenizer(const TokenizerChoice& choice, SpecialTokens special);
   ~BatchTokenizer();
 
   TokenizerSource& source() { return source_; }
+  /// Those that loading it gave.
+  const std::vector<std::string>& warnings() const { return warnings_; }
   const Tokenizer& tokenizer() const { return source_.tokenizer(); }
+  SpecialTokens special_tokens() const { return special_; }
 
   /// With `pairs`, each two texts are one sample. Of several bad samples, the Error names the
   /// first.
@@ -33,6 +35,7 @@ class BatchTokenizer {
   std::unique_ptr<Worker> take_worker() const;
   void give_back(std::unique_ptr<Worker> worker) const;
 
+  std::vector<std::string> warnings_;
   TokenizerSource source_;
   SpecialTokens special_;
   std::vector<bool> is_special_;

@@ -1,4 +1,4 @@
-#include "lib/batch/rows.hpp"
+#include "lib/api/rows.hpp"
 
 #include "formats/base/error.hpp"
 
@@ -14,8 +14,8 @@ void append_copies(Buffer<T>& to, size_t count, T value) {
 }
 
 /// The windows of one text.
-struct Windows {
-  Windows(EncodedText whole, size_t window_size, size_t stride, bool may_vanish)
+struct TextWindows {
+  TextWindows(EncodedText whole, size_t window_size, size_t stride, bool may_vanish)
       : text(whole), size(window_size) {
     if (size >= text.ids.size()) return;
     if (size == 0 && may_vanish) {
@@ -93,8 +93,8 @@ void RowMaker::add(size_t sample, std::span<const EncodedText> texts, Rows& out)
   const EncodedText other = pairs_ ? texts[1] : EncodedText();
   const auto sizes = window_sizes(texts[0].ids.size(), other.ids.size());
   const bool may_vanish = options_.truncation == Truncation::kLongestFirst;
-  const Windows first(texts[0], sizes[0], options_.stride, may_vanish);
-  const Windows second(other, sizes[1], options_.stride, may_vanish);
+  const TextWindows first(texts[0], sizes[0], options_.stride, may_vanish);
+  const TextWindows second(other, sizes[1], options_.stride, may_vanish);
   const auto add_windows = [&](size_t i, size_t j) {
     add_row(sample, std::array{first[i], second[j]}, {i > 0, j > 0}, out);
   };

@@ -9,6 +9,9 @@ namespace tokmill {
 /// How texts, or pairs of them, become a model's inputs. It all means what it does to Hugging Face.
 struct RowOptions {
   enum class Truncation { kLongestFirst, kOnlyFirst, kOnlySecond };
+  static constexpr Named<Truncation> kTruncations[] = {{Truncation::kLongestFirst, "longest_first"},
+                                                       {Truncation::kOnlyFirst, "only_first"},
+                                                       {Truncation::kOnlySecond, "only_second"}};
 
   bool use_template = true;
   bool offsets = false;

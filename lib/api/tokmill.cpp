@@ -1,8 +1,8 @@
 #include "include/tokmill/tokmill.hpp"
 
-#include "lib/batch/batch_tokenizer.hpp"
+#include "lib/api/batch_tokenizer.hpp"
 #include "lib/dataset/mapped_dataset.hpp"
-#include "lib/io/cpus.hpp"
+#include "lib/os/limits.hpp"
 
 namespace tokmill::api {
 
@@ -11,7 +11,16 @@ struct Tokenizer::State : BatchTokenizer {
 };
 
 Tokenizer::Tokenizer(const std::string& name, const std::string& pattern)
-    : state_(std::make_shared<State>(name, pattern, SpecialTokens::kMatch)) {}
+    : state_(std::make_shared<State>(TokenizerChoice{name, pattern}, SpecialTokens::kMatch)) {}
+
+Tokenizer Tokenizer::load(const std::string& name, const Options& options) {
+  TokenizerChoice choice{name, options.pattern};
+  if (!options.rules.empty()) choice.rules = rules_named(options.rules);
+  for (const auto& [content, id] : options.special) choice.special.push_back({content, id});
+  return Tokenizer(std::make_shared<State>(choice, SpecialTokens::kMatch));
+}
+
+const std::vector<std::string>& Tokenizer::warnings() const { return state_->warnings(); }
 
 size_t Tokenizer::vocabulary_size() const { return state_->tokenizer().vocabulary_size(); }
 
@@ -23,7 +32,7 @@ std::vector<std::vector<uint32_t>> Tokenizer::encode_batch(std::span<const std::
                                                            bool use_template,
                                                            unsigned threads) const {
   const Rows rows = state_->encode(texts, false, {.use_template = use_template},
-                                   threads > 0 ? threads : usable_cpus());
+                                   threads > 0 ? threads : default_threads());
   std::vector<std::vector<uint32_t>> ids;
   for (int64_t begin = 0; const int64_t end : rows.ends)
     ids.emplace_back(rows.ids.data() + std::exchange(begin, end), rows.ids.data() + end);

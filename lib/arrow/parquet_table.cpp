@@ -1,11 +1,11 @@
-#include <arrow/io/file.h>
 #include <arrow/memory_pool.h>
-#include <fcntl.h>
+#include <arrow/record_batch.h>
+#include <parquet/arrow/reader.h>
 #include <parquet/column_reader.h>
 #include <parquet/file_reader.h>
 
 #include "formats/base/strings.hpp"
-#include "lib/parquet/table.hpp"
+#include "lib/arrow/module.hpp"
 
 namespace tokmill {
 namespace {
@@ -21,7 +21,7 @@ int16_t element_level(const parquet::ColumnDescriptor& column) {
   return 0;
 }
 
-class Column final : public ParquetColumn {
+class Column final : public TableColumn {
  public:
   explicit Column(std::shared_ptr<parquet::ColumnReader> reader)
       : reader_(std::static_pointer_cast<parquet::ByteArrayReader>(std::move(reader))),
@@ -40,7 +40,7 @@ class Column final : public ParquetColumn {
       Value value{{}, Value::Kind::kNull, repetitions[i] > 0};
       if (definitions[i] == text_level_) {
         if (text == text_count) throw std::runtime_error("a page has too few values");
-        value.kind = Value::Kind::kText;
+        value.kind = element_level_ > 0 ? Value::Kind::kListItem : Value::Kind::kText;
         value.text = {reinterpret_cast<const char*>(texts[text].ptr), texts[text].len};
         ++text;
       } else if (definitions[i] + 1 == element_level_) {
@@ -58,17 +58,13 @@ class Column final : public ParquetColumn {
 
 class ArrowTable final : public ParquetTable {
  public:
-  explicit ArrowTable(int descriptor) {
-    // Arrow's own allocator keeps what is freed, and without a buffer a whole column is read at
-    // once.
-    arrow::MemoryPool* pool = arrow::system_memory_pool();
-    parquet::ReaderProperties properties(pool);
-    properties.enable_buffered_stream();
-    properties.set_buffer_size(int64_t{64} << 10);
-    properties.set_page_checksum_verification(true);
-    PARQUET_ASSIGN_OR_THROW(
-        auto file, arrow::io::ReadableFile::Open(fcntl(descriptor, F_DUPFD_CLOEXEC, 0), pool));
-    reader_ = parquet::ParquetFileReader::Open(std::move(file), properties);
+  explicit ArrowTable(std::shared_ptr<TableFile> file)
+      : file_(as_arrow_file(std::move(file), page_pool())) {
+    // Without a buffer, a whole column is read at once.
+    properties_.enable_buffered_stream();
+    properties_.set_buffer_size(int64_t{64} << 10);
+    properties_.set_page_checksum_verification(true);
+    reader_ = parquet::ParquetFileReader::Open(file_, properties_);
   }
 
   std::vector<std::string> names() const override {
@@ -106,18 +102,46 @@ class ArrowTable final : public ParquetTable {
                         ->total_uncompressed_size());
   }
 
-  std::unique_ptr<ParquetColumn> open(size_t group, size_t column) const override {
+  std::pair<uint64_t, uint64_t> extent(size_t group, size_t column) const override {
+    const auto rows = reader_->metadata()->RowGroup(int(group));
+    const auto chunk = rows->ColumnChunk(int(column));
+    const int64_t data = chunk->data_page_offset();
+    const int64_t dictionary = chunk->has_dictionary_page() ? chunk->dictionary_page_offset() : 0;
+    return {dictionary > 0 ? std::min(dictionary, data) : data, chunk->total_compressed_size()};
+  }
+
+  std::unique_ptr<TableColumn> open(size_t group, size_t column) const override {
     return std::make_unique<Column>(reader_->RowGroup(int(group))->Column(int(column)));
+  }
+
+  std::unique_ptr<TableColumn> open_as_json(size_t group,
+                                            std::span<const size_t> columns) const override {
+    parquet::ArrowReaderProperties few_rows;
+    few_rows.set_batch_size(64);
+    few_rows.set_pre_buffer(false);
+    few_rows.set_arrow_extensions_enabled(true);  // So that JSON is known as such.
+    parquet::arrow::FileReaderBuilder builder;
+    PARQUET_THROW_NOT_OK(builder.Open(file_, properties_, reader_->metadata()));
+    const std::shared_ptr<parquet::arrow::FileReader> own =
+        value_or_throw(builder.memory_pool(page_pool())->properties(few_rows)->Build());
+    const std::shared_ptr<arrow::RecordBatchReader> batches =
+        value_or_throw(own->GetRecordBatchReader({int(group)}, {columns.begin(), columns.end()}));
+    return rows_as_json(
+        [both = std::pair(own, batches)] { return value_or_throw(both.second->Next()); });
   }
 
  private:
   const parquet::SchemaDescriptor& schema() const { return *reader_->metadata()->schema(); }
 
+  parquet::ReaderProperties properties_{page_pool()};
+  std::shared_ptr<arrow::io::RandomAccessFile> file_;
   std::unique_ptr<parquet::ParquetFileReader> reader_;
 };
 
 }  // namespace
 
-ParquetTable* tokmill_open_parquet(int descriptor) { return new ArrowTable(descriptor); }
+std::unique_ptr<ParquetTable> open_parquet_table(std::shared_ptr<TableFile> file) {
+  return std::make_unique<ArrowTable>(std::move(file));
+}
 
 }  // namespace tokmill

@@ -23,7 +23,18 @@ struct Boundary {
   bool inside_document = false;
 };
 
-/// Finds where one shard may end and the next begin, from the nearby bytes alone, so that workers
+/// The first CR in [from, to) that ends a line of JSONL, or npos. That is one with text on both
+/// sides, which could not be a blank within a record. It looks no more than Boundaries::context()
+/// bytes each way, and never across another end of a line.
+size_t find_jsonl_return(std::string_view text, size_t from, size_t to);
+
+/// Whether the starts of records can be told from the bytes around them.
+inline bool has_boundaries(const InputOptions& options, InputFormat format) {
+  return format == InputFormat::kJsonl ||
+         (format == InputFormat::kText && options.unit != DocumentUnit::kFile);
+}
+
+/// Finds where one chunk may end and the next begin, from the nearby bytes alone, so that workers
 /// agree on it without talking.
 class Boundaries {
  public:
@@ -39,6 +50,7 @@ class Boundaries {
   std::optional<size_t> record_start(std::string_view text, size_t from, size_t to) const;
   bool has_text_on_both_sides(std::string_view text, size_t at) const;
 
+  bool is_jsonl_;
   DocumentUnit unit_;
   std::string_view separator_;
   Cutter* cutter_;

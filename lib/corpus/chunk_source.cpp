@@ -1,158 +1,132 @@
-#include "lib/corpus/shard_source.hpp"
+#include "lib/corpus/chunk_source.hpp"
 
-#include "formats/base/error.hpp"
+#include <cassert>
+
+#include "lib/os/limits.hpp"
 
 namespace tokmill {
 namespace {
 
-// For each thread:
-constexpr uint64_t kMemoryAhead = uint64_t{6} << 20;
-constexpr uint64_t kFeedMemory = uint64_t{16} << 20;
-constexpr uint64_t kDiskAhead = uint64_t{512} << 20;
-
-/// Each may hold two files open.
-size_t most_lanes(unsigned threads) { return std::min<size_t>(size_t{4} * threads, 64); }
-
-uint64_t memory_of(const Shard& shard) {
-  return shard.bytes.size() + shard.cells.size() * sizeof(Cell);
+uint64_t memory_of(const OpenedInput& opened) {
+  return opened.compression.memory + opened.feeds[0]->memory();
 }
 
 }  // namespace
 
-ShardSource::ShardSource(const InputOptions& options, std::span<const Input> inputs, size_t input,
-                         uint64_t offset, unsigned threads)
-    : options_(options), inputs_(inputs), threads_(threads), next_input_(input) {
-  add_lanes();
-  if (!lanes_.empty()) lanes_.front().offset = offset;
+ChunkSource::ChunkSource(const InputOptions& options, std::span<const Input> inputs, size_t input,
+                         ReadPoint start, unsigned threads, Open open)
+    : options_(options),
+      inputs_(inputs),
+      open_(std::move(open)),
+      // Each may hold two files open, and the job needs some too.
+      most_lanes_(std::max<uint64_t>(1, most_open_files() / 4)),
+      most_memory_((uint64_t{64} + 3 * uint64_t{threads} / 2) << 20) {
+  for (const Input& each : inputs) size_per_thread_ += each.status.size / threads;
+  add_input(input, start);
 }
 
-void ShardSource::add_lanes() {
-  while (next_input_ < inputs_.size() && lanes_.size() < most_lanes(threads_))
-    lanes_.push_back({next_input_++});
+void ChunkSource::add_input(size_t number, ReadPoint start) {
+  next_input_ = number + 1;
+  if (number >= inputs_.size()) return;
+  const Input& input = inputs_[number];
+  // To find the end of a frame costs a read for each of its blocks. That is worth much only for a
+  // file which would otherwise hold up the whole job, and whose reads are cheap.
+  const bool is_worth_much = input.status.size > size_per_thread_ && input.remote == nullptr;
+  const uint64_t longest_frame = uint64_t{is_worth_much ? 256U : 8U} << 20;
+  const auto open = [this, &input, start, longest_frame] {
+    return open_(options_, input, start, longest_frame);
+  };
+  lanes_.push_back(
+      {.next = {number}, .open = open, .starts_input = start.offset == 0 && input.begin == 0});
 }
 
-void ShardSource::take(Shard& shard) {
-  Lane& lane = lanes_.front();
-  if (used_.size() < threads_) used_.push_back(std::move(shard));
-  shard = std::move(lane.ready.front());
-  lane.ready.pop_front();
-  in_memory_ -= memory_of(shard);
-  if (lane.busy || !lane.ended || !lane.ready.empty()) return;
-  on_disk_ -= lane.overflow_size;
-  lanes_.pop_front();
-  add_lanes();
+/// Of a lane that is not the first.
+bool ChunkSource::may_start(const Lane& lane) const {
+  // A pipe's writer may be waiting for an earlier one to be read.
+  if (lane.open) return inputs_[lane.next.input].status.is_regular;
+  // However large the windows of a corpus are, a few files can be decompressed at once.
+  return memory_ + lane.memory <= most_memory_ + 3 * lane.opened.compression.memory;
 }
 
-bool ShardSource::read(Lock& lock, Cutter* cutter) {
-  constexpr size_t kMostReady = 3;
-  if (lanes_.empty()) return false;
-  const Lane& lane = lanes_.front();
-  const bool has_enough =
-      lane.ready.size() >= kMostReady || in_memory_ > 2 * kMemoryAhead * threads_;
-  if (lane.busy || lane.ended || (has_shard() && has_enough)) return false;
-  read_lane(lock, lanes_.begin(), cutter, false);
-  return true;
-}
-
-bool ShardSource::read_ahead(Lock& lock, Cutter* cutter) {
-  if (lanes_.empty() || !lanes_.front().busy) return false;
-  const bool overflows = in_memory_ >= kMemoryAhead * threads_;
-  const bool limits_job = reading_time_ * 10 > (Clock::now() - started_) * 9;
-  if (overflows && !(limits_job && has_disk_ && on_disk_ < kDiskAhead * threads_ &&
-                     in_memory_ < 2 * kMemoryAhead * threads_)) {
-    return false;
-  }
+std::optional<ChunkSource::Offer> ChunkSource::offer() {
   auto lane = lanes_.begin();
-  uint64_t feed_memory = lane->feed_memory;
-  for (size_t i = 1; i < most_lanes(threads_) && ++lane != lanes_.end(); ++i) {
-    // A pipe's writer may be waiting for an earlier one to be read.
-    if (!inputs_[lane->input].status.is_regular) return false;
-    feed_memory += lane->feed_memory;
-    if (feed_memory > kFeedMemory * threads_) return false;
-    if (lane->busy || lane->ended || lane->is_instant()) continue;
-    read_lane(lock, lane, cutter, overflows);
-    return true;
+  for (size_t before = 0; lane != lanes_.end() && before < most_lanes_; ++before, ++lane) {
+    if (lane->is_claimed) continue;
+    const bool may_read = before == 0 || lane->next.chunk > 0 || may_start(*lane);
+    return may_read ? std::optional(Offer{lane, before == 0}) : std::nullopt;
   }
-  return false;
+  return std::nullopt;
 }
 
-void ShardSource::read_lane(Lock& lock, Lanes::iterator lane, Cutter* cutter, bool overflows) {
-  Shard shard;
-  if (!used_.empty()) {
-    shard = std::move(used_.back());
-    used_.pop_back();
-  }
-  Feeds others;
-  if (lane->is_instant()) {
-    fill(*lane, shard, cutter, others);
-  } else {
-    const Clock::time_point start = Clock::now();
-    if (started_ == Clock::time_point()) started_ = start;
-    lane->busy = true;
-    lock.unlock();
-    fill(*lane, shard, cutter, others);
-    overflows = overflows && !shard.bytes.empty();
-    const bool moved = overflows && move_to_disk(*lane, shard);
-    lock.lock();
-    lane->busy = false;
-    reading_time_ += Clock::now() - start;
-    has_disk_ = has_disk_ && moved == overflows;
-    if (moved) {
-      on_disk_ += shard.range.size;
-      used_.push_back({.bytes = std::move(shard.bytes)});
-    }
-  }
-  lane->ended = lane->opened.feeds.empty();
-  lane->feed_memory = lane->ended ? 0 : lane->opened.feeds[0]->memory();
-  in_memory_ += memory_of(shard);
-  lane->ready.push_back(std::move(shard));
-  for (const auto after = std::next(lane); std::unique_ptr<Feed> & feed : others) {
-    Lane& added = *lanes_.insert(after, {.input = lane->input, .opened = {lane->opened.format}});
-    added.feed_memory = feed->memory();
-    added.opened.feeds.push_back(std::move(feed));
-  }
+void ChunkSource::claim(Offer offer) {
+  Lane& lane = *offer.lane;
+  assert(!lane.is_claimed && !lane.has_ended);
+  lane.is_claimed = true;
+  if (lane.next.chunk == 0) memory_ += lane.memory;
+  if (lane.next.input + 1 == next_input_) add_input(next_input_, {});
 }
 
-/// If this opens the input, `others` gets its feeds beyond the first. The last shard takes the
-/// lane's feed away.
-void ShardSource::fill(Lane& lane, Shard& shard, Cutter* cutter, Feeds& others) const {
+bool ChunkSource::read(Lane& lane, Chunk& chunk, Cutter* cutter) {
   OpenedInput& opened = lane.opened;
-  shard.clear();
+  chunk.input = lane.next.input;
   try {
-    const bool opens = opened.feeds.empty();
-    if (opens) {
-      opened = open_feeds(options_, inputs_[lane.input], lane.offset);
-      std::move(opened.feeds.begin() + 1, opened.feeds.end(), std::back_inserter(others));
-      opened.feeds.resize(1);
+    if (lane.open) {
+      opened = lane.open();
+      return false;
     }
-    if (!opened.feeds[0]->next(shard, cutter)) opened.feeds.clear();
-    shard.starts_input = opens && lane.offset == 0 && inputs_[lane.input].begin == 0;
-    if (shard.starts_input)
-      shard.doubts.insert(shard.doubts.begin(), opened.doubts.begin(), opened.doubts.end());
+    chunk.starts_input = lane.starts_input && lane.next.chunk == 0;
+    if (chunk.starts_input) chunk.doubts = opened.doubts;
+    chunk.format = opened.format;
+    chunk.transcoded = opened.transcoded;
+    chunk.frames = opened.frames;
+    lane.has_ended = !opened.feeds[0]->next(chunk, cutter);
   } catch (...) {
-    shard.error = std::current_exception();
-    opened.feeds.clear();
+    chunk.error = std::current_exception();
+    lane.has_ended = true;
   }
-  shard.input = lane.input;
-  shard.format = opened.format;
-  shard.transcoded = opened.transcoded;
+  // Closing takes time, which is not to be spent under the lock.
+  if (lane.has_ended && !lane.is_instant()) opened.feeds.clear();
+  return true;
 }
 
-/// False if there is no room there, which only means that less is read ahead.
-bool ShardSource::move_to_disk(Lane& lane, Shard& shard) {
-  try {
-    if (lane.overflow == nullptr) {
-      auto file = std::make_shared<const File>(File::temporary(temporary_folder()));
-      if (file->is_in_memory() || file->free_space() < 8 * kDiskAhead) return false;
-      lane.overflow = std::move(file);
-    }
-    lane.overflow->write_at(lane.overflow_size, view(shard.bytes));
-  } catch (const Error&) {
-    return false;
+Place ChunkSource::release(Lanes::iterator lane, bool has_read) {
+  assert(lane->is_claimed);
+  lane->is_claimed = false;
+  memory_ -= lane->memory;
+  const Place own = lane->next;
+  if (lane->has_ended) {
+    const Place after = lane->ends_input ? Place{own.input + 1} : Place{own.input, own.lane + 1};
+    lanes_.erase(lane);
+    return after;
   }
-  shard.range = {lane.overflow, lane.overflow_size, shard.bytes.size()};
-  lane.overflow_size += shard.bytes.size();
-  return true;
+  lane->memory = memory_of(lane->opened);
+  if (has_read) {
+    memory_ += lane->memory;
+    ++lane->next.chunk;
+  } else {
+    lane->open = nullptr;
+    add_other_lanes(lane);
+  }
+  return lane->next;
+}
+
+/// For all that a lane has opened beyond its own feed.
+void ChunkSource::add_other_lanes(Lanes::iterator lane) {
+  OpenedInput& opened = lane->opened;
+  auto last = lane;
+  const auto add = [&](Lane added) {
+    added.next = {lane->next.input, last->next.lane + 1};
+    last->ends_input = false;
+    last = lanes_.insert(std::next(last), std::move(added));
+  };
+  for (std::unique_ptr<Feed>& feed : std::span(opened.feeds).subspan(1)) {
+    OpenedInput other{.format = opened.format, .compression = opened.compression};
+    other.feeds.push_back(std::move(feed));
+    const uint64_t memory = memory_of(other);
+    add({.opened = std::move(other), .memory = memory});
+  }
+  opened.feeds.resize(1);
+  if (opened.open_rest) add({.open = std::exchange(opened.open_rest, nullptr)});
 }
 
 }  // namespace tokmill

@@ -5,189 +5,254 @@
 #include "formats/base/error.hpp"
 #include "formats/base/strings.hpp"
 #include "formats/base/utf8.hpp"
-#include "lib/corpus/json_record.hpp"
-#include "lib/corpus/plain_text.hpp"
+#include "lib/corpus/json/json_record.hpp"
+#include "lib/corpus/packed_list.hpp"
+#include "lib/corpus/portions.hpp"
+#include "lib/corpus/table/csv_rows.hpp"
+#include "lib/corpus/text/plain_text.hpp"
 
 namespace tokmill {
 namespace {
 
-/// Makes each doubled quote one, in place.
-std::string_view undouble_quotes(std::span<char> field) {
-  std::string_view rest(field.data(), field.size());
-  char* to = field.data();
-  while (!rest.empty()) {
-    const size_t size = std::min(rest.find('"'), rest.size() - 1) + 1;
-    if (to != rest.data()) std::memmove(to, rest.data(), size);
-    to += size;
-    rest.remove_prefix(std::min(size + 1, rest.size()));
-  }
-  return {field.data(), to};
+std::span<char> after_byte_order_mark(std::span<char> bytes) {
+  const bool has_mark =
+      std::string_view(bytes.data(), bytes.size()).starts_with(utf8::kByteOrderMark);
+  return bytes.subspan(has_mark ? utf8::kByteOrderMark.size() : 0);
+}
+
+/// How many lines of JSONL end with this one, whose end is included. Blank ones that end in a lone
+/// CR are not told apart from it.
+size_t lines_ending_with(std::string_view line) {
+  if (!line.ends_with('\r')) return 1;
+  const std::string_view blanks = line.substr(line.find_last_not_of(" \t\r") + 1);
+  return size_t(std::count(blanks.begin(), blanks.end(), '\r'));
 }
 
 }  // namespace
 
-RecordReader::RecordReader(const InputOptions& options) : options_(options) {
+RecordReader::RecordReader(const InputOptions& options)
+    : options_(options),
+      fields_(options.fields),
+      fields_spare_text_(options.fields.joined.empty() && !options.takes_whole_records() &&
+                         !fields_.reads(options.keys[0])) {
+  assert(!options.fields.is_used() || options.keys.size() == 1);
   for (const std::string& key : options.keys)
     json_.push_back(std::make_unique<JsonRecordReader>(key));
 }
 
 RecordReader::~RecordReader() = default;
 
-void RecordReader::read(Shard& shard, DocumentBatch& out) {
-  out.input = shard.input;
-  out.format = shard.format;
-  out.doubts = shard.doubts;
+void RecordReader::read(Chunk& chunk, DocumentBatch& out) {
+  out.input = chunk.input;
+  out.member = chunk.member;
+  out.is_ignored_member = chunk.is_ignored_member;
+  out.has_packed_parts = false;
+  out.format = chunk.format;
+  out.doubts = chunk.doubts;
   out.parts.clear();
   out.faults.clear();
-  out.ends_shard = true;
-  out.raw_size = shard.raw_size;
-  out.size = shard.text().size();
-  out.lines = shard.lines;
+  out.ends_chunk = true;
+  out.raw_size = chunk.raw_size;
+  out.size = chunk.text().size() + chunk.passed_over;
+  out.lines = chunk.lines;
   out.empty_documents = 0;
-  out.next_offset = shard.next_offset;
-  if (has_cells(shard.format)) {
-    read_cells(shard, out);
+  out.filtered_records = 0;
+  out.fields_seen = {.others = chunk.columns};
+  out.kept.clear();
+  // Going on from 0 would read an empty input a second time.
+  out.next_offset = chunk.next_offset == 0 ? std::nullopt : chunk.next_offset;
+  out.frames = chunk.frames;
+  if (has_cells(chunk.format)) {
+    read_cells(chunk, out);
   } else {
-    read_lines(shard, out);
+    read_lines(chunk, out);
   }
   for (Fault& fault : out.faults) {
-    if (shard.transcoded && fault.cause.starts_with(Fault::kInvalidUtf8))
+    if (chunk.transcoded && fault.cause.starts_with(Fault::kInvalidUtf8))
       fault.cause = "bytes that are no character in the file's encoding";
   }
 }
 
-void RecordReader::read_lines(Shard& shard, DocumentBatch& out) {
-  std::span<char> bytes = shard.text();
-  if (shard.starts_input && !options_.python_lines &&
-      std::string_view(bytes.data(), bytes.size()).starts_with(utf8::kByteOrderMark)) {
-    bytes = bytes.subspan(utf8::kByteOrderMark.size());
-  }
-  if (shard.format == InputFormat::kText) {
-    read_plain_text(options_, {bytes.data(), bytes.size()}, shard, out);
-    if (shard.overflows) {
-      out.add_broken(out.parts.empty() ? 0 : out.parts.back().line, describe_too_large(options_));
-      out.faults.back().fatal = true;
-    }
-    return;
-  }
-  const std::string_view text(bytes.data(), bytes.size());
-  for (size_t at = 0; at < text.size(); ++out.lines) {
-    const size_t end = std::min(text.find('\n', at), text.size());
-    read_json(bytes.subspan(at, end - at), uint32_t(out.lines), shard, out);
-    at = end + 1;
+void RecordReader::read_lines(Chunk& chunk, DocumentBatch& out) {
+  std::span<char> bytes = chunk.text();
+  if (chunk.starts_input && !options_.python_lines) bytes = after_byte_order_mark(bytes);
+  if (chunk.format == InputFormat::kText) {
+    read_plain_text(options_, {bytes.data(), bytes.size()}, chunk, out);
+  } else {
+    read_jsonl(bytes, chunk, out);
   }
 }
 
-void RecordReader::read_cells(Shard& shard, DocumentBatch& out) {
-  const std::vector<Cell>& cells = shard.cells;
+void RecordReader::read_jsonl(std::span<char> bytes, Chunk& chunk, DocumentBatch& out) {
+  // Only what lies ahead is searched, as reading rewrites the bytes.
+  std::string_view rest(bytes.data(), bytes.size());
+  const char* line_feed = nullptr;  // The next, or the end.
+  const char* first_return = rest.data() + std::min(rest.find('\r'), rest.size());
+  while (!rest.empty()) {
+    if (line_feed == nullptr || line_feed < rest.data())
+      line_feed = rest.data() + std::min(rest.find('\n'), rest.size());
+    auto size = size_t(line_feed - rest.data());
+    if (first_return < line_feed) size = std::min(size, find_jsonl_return(rest, 0, size));
+    // The end of a record that is too large may not be in the chunk.
+    const size_t lines =
+        size > options_.max_record ? 1 : lines_ending_with(rest.substr(0, size + 1));
+    // Files that were joined keep their marks.
+    read_json(after_byte_order_mark(bytes.last(rest.size()).first(size)), uint32_t(out.lines),
+              chunk, out);
+    out.lines += lines;
+    rest.remove_prefix(std::min(size + 1, rest.size()));
+  }
+}
+
+void RecordReader::read_cells(Chunk& chunk, DocumentBatch& out) {
+  const std::vector<Cell>& cells = chunk.cells;
+  std::optional<uint32_t> finished_row;  // Whose fields have left nothing to do.
   for (size_t i = 0, begin = 0; i < cells.size(); begin = cells[i++].end) {
     const Cell& cell = cells[i];
-    const std::span<char> bytes(shard.bytes.data() + begin, cell.end - begin);
+    const std::span<char> bytes(chunk.bytes.data() + begin, cell.end - begin);
     const size_t faults = out.faults.size();
+    if (cell.line == finished_row) continue;
     if (cell.kind == Cell::Kind::kJson) {
-      read_json(bytes, cell.line, shard, out);
+      read_json(bytes, cell.line, chunk, out);
+    } else if (cell.kind == Cell::Kind::kFields) {
+      if (options_.fields.joined.empty()) out.size -= bytes.size();
+      if (!read_fields({bytes.data(), bytes.size()}, cell.line, chunk, out))
+        finished_row = cell.line;
     } else if (cell.kind == Cell::Kind::kBroken || cell.kind == Cell::Kind::kFatal) {
       out.add_broken(cell.line, {bytes.data(), bytes.size()});
       out.faults.back().fatal = cell.kind == Cell::Kind::kFatal;
+    } else if (cell.kind == Cell::Kind::kList) {
+      out.size -= kItemOverhead * set_list({bytes.data(), bytes.size()}, chunk);
+      add_document(record_, cell.line, cell.column, out);
     } else {
-      if (!cell.extends_list) record_.clear();
-      if (cell.kind != Cell::Kind::kEmptyList) add_text(cell, bytes, shard);
-      if (i + 1 == cells.size() || !cells[i + 1].extends_list)
-        add_document(record_, cell.line, cell.column, out);
+      set_text(cell.kind, bytes, chunk);
+      add_document(record_, cell.line, cell.column, out);
     }
     // A whole array may be on one line.
-    if (shard.first_number && out.faults.size() > faults)
-      out.faults[faults].cause += fmt::format(" (record {})", *shard.first_number + i);
+    if (chunk.first_number && out.faults.size() > faults)
+      out.faults[faults].cause += fmt::format(" (record {})", *chunk.first_number + i);
   }
 }
 
-void RecordReader::add_text(const Cell& cell, std::span<char> bytes, Shard& shard) {
+void RecordReader::note_invalid(std::string_view text) {
+  if (record_.fault.empty()) record_.fault = describe_invalid_byte(text[utf8::find_invalid(text)]);
+  record_.repaired = true;
+}
+
+void RecordReader::set_text(Cell::Kind kind, std::span<char> bytes, Chunk& chunk) {
+  record_.clear();
   std::string_view text(bytes.data(), bytes.size());
-  if (cell.kind == Cell::Kind::kQuoted) text = undouble_quotes(bytes);
+  if (kind != Cell::Kind::kText) text = unquote(bytes, kind == Cell::Kind::kEscaped);
   if (!simdjson::validate_utf8(text)) {
-    if (record_.fault.empty())
-      record_.fault = describe_invalid_byte(text[utf8::find_invalid(text)]);
-    record_.repaired = true;
-    text = view(shard.spare.emplace_back(utf8::repair(text)));
+    note_invalid(text);
+    text = view(chunk.spare.emplace_back(utf8::repair(text)));
   }
   record_.texts.push_back(text);
 }
 
-void RecordReader::read_json(std::span<char> json, uint32_t line, Shard& shard,
+/// Returns how many items it has.
+size_t RecordReader::set_list(std::string_view list, Chunk& chunk) {
+  record_.clear();
+  record_.packed = list;
+  size_t items = 0;
+  for (std::string_view rest = list; !rest.empty(); ++items) {
+    const std::string_view text = take_item(rest);
+    if (!text.empty() && !simdjson::validate_utf8(text)) note_invalid(text);
+  }
+  if (record_.repaired) {
+    Buffer<char>& repaired = chunk.spare.emplace_back();
+    while (!list.empty()) pack_item(repaired, utf8::repair(take_item(list)));
+    record_.packed = view(repaired);
+  }
+  return items;
+}
+
+void RecordReader::read_json(std::span<char> json, uint32_t line, Chunk& chunk,
                              DocumentBatch& out) {
   if (json.size() > options_.max_record) return out.add_broken(line, describe_too_large(options_));
   if (trim({json.data(), json.size()}).empty()) return;
+  if (options_.fields.is_used()) {
+    if (fields_spare_text_) return read_json_with_fields(json, line, chunk, out);
+    if (!read_fields({json.data(), json.size()}, line, chunk, out)) return;
+  }
+  if (options_.takes_whole_records()) {
+    set_text(Cell::Kind::kText, json, chunk);
+    return add_document(record_, line, 0, out);
+  }
   // Reading rewrites the bytes, so each column but the last has a copy.
   for (size_t column = 0; column < json_.size(); ++column) {
-    const std::span<char> own = column + 1 == json_.size() ? json : shard.spare.emplace_back(json);
-    add_document(json_[column]->read(own, shard.spare), line, uint8_t(column), out);
+    const std::span<char> own = column + 1 == json_.size() ? json : chunk.spare.emplace_back(json);
+    add_document(json_[column]->read(own, chunk.spare), line, uint8_t(column), out);
   }
+}
+
+/// The text is most of a record, and so is passed over only once.
+void RecordReader::read_json_with_fields(std::span<char> json, uint32_t line, Chunk& chunk,
+                                         DocumentBatch& out) {
+  outline_.recycle();
+  RecordTexts& record = json_[0]->read(json, chunk.spare, &outline_);
+  if (takes_record(view(outline_), line, out)) add_document(record, line, 0, out);
+}
+
+/// If not, it has been counted as filtered, or added as broken.
+bool RecordReader::takes_record(std::string_view fields, uint32_t line, DocumentBatch& out) {
+  const bool is_untyped = out.format == InputFormat::kCsv || out.format == InputFormat::kTsv;
+  std::string fault = fields_.load(fields, is_untyped, out);
+  try {
+    if (fault.empty() && !fields_.passes()) {
+      ++out.filtered_records;
+      return false;
+    }
+  } catch (const Error& error) {
+    fault = error.what();
+  }
+  if (!fault.empty()) {
+    out.add_broken(line, std::move(fault));
+    return false;
+  }
+  kept_.clear();
+  fields_.append_kept(kept_);
+  return true;
+}
+
+/// Returns whether the record's text is still to be read.
+bool RecordReader::read_fields(std::string_view fields, uint32_t line, Chunk& chunk,
+                               DocumentBatch& out) {
+  if (!takes_record(fields, line, out)) return false;
+  if (options_.fields.joined.empty()) return true;
+  fields_.join(chunk.spare, record_);
+  add_document(record_, line, 0, out);
+  return false;
 }
 
 void RecordReader::add_document(RecordTexts& record, uint32_t line, uint8_t column,
-                                DocumentBatch& out) const {
-  auto& [texts, fault, repaired] = record;
+                                DocumentBatch& out) {
+  auto& [texts, packed, fault, repaired] = record;
   if (!fault.empty() && !(repaired && options_.on_error == OnError::kReplace)) {
     return out.add_broken(line, std::move(fault));
   }
-  if (!fault.empty()) out.faults.push_back({out.parts.size(), line, std::move(fault)});
-  if (!options_.keep_empty) std::erase(texts, "");
-  if (texts.empty() && options_.keep_empty)
+  const size_t first = out.parts.size();
+  if (!fault.empty()) out.faults.push_back({first, line, std::move(fault)});
+  TextPart part{.line = line, .ends_document = false, .starts_document = false, .column = column};
+  if (!packed.empty()) add_list_parts(packed, part, options_.keep_empty, out);
+  for (const std::string_view text : texts) {
+    part.text = text;
+    if (options_.keep_empty || !text.empty()) out.parts.push_back(part);
+  }
+  if (out.parts.size() > first) {
+    out.parts[first].starts_document = true;
+    out.parts.back().ends_document = true;
+  } else if (options_.keep_empty) {
     out.parts.push_back({.line = line, .absent = true, .column = column});
-  out.empty_documents += texts.empty() && !options_.keep_empty;
-  for (size_t i = 0; i < texts.size(); ++i) {
-    out.parts.push_back({.text = texts[i],
-                         .line = line,
-                         .ends_document = i + 1 == texts.size(),
-                         .starts_document = i == 0,
-                         .column = column});
+  } else {
+    // Nothing of it is kept, so neither is a repair to its other fields.
+    if (!out.faults.empty() && out.faults.back().part == first) out.faults.pop_back();
+    ++out.empty_documents;
+    return;
   }
-}
-
-std::vector<DocumentBatch> divide(DocumentBatch& batch, size_t size, Cutter* cutter) {
-  if (batch.size <= 2 * size) return {};
-  DocumentBatch whole = std::move(batch);
-  std::vector<DocumentBatch> shares;
-  size_t filled = size;
-  const auto add = [&](const TextPart& part) {
-    if (filled >= size) {
-      shares.push_back({.input = whole.input, .format = whole.format, .ends_shard = false});
-      filled = 0;
-    }
-    shares.back().parts.push_back(part);
-    filled += part.text.size();
-  };
-  auto fault = whole.faults.begin();
-  for (size_t i = 0; i < whole.parts.size(); ++i) {
-    TextPart rest = whole.parts[i];
-    // A part of a cut document cannot be searched near its ends, where the context is missing.
-    while (cutter != nullptr && rest.text.size() > 2 * (size + cutter->context())) {
-      const auto cut =
-          cutter->find(rest.text, size + cutter->context(), rest.text.size() - cutter->context());
-      if (!cut) break;
-      TextPart front = rest;
-      front.text = rest.text.substr(0, *cut);
-      front.ends_sequence = front.ends_document = false;
-      add(front);
-      rest.text.remove_prefix(*cut);
-      rest.continues = true;
-      rest.starts_document = false;
-    }
-    add(rest);
-    for (; fault != whole.faults.end() && fault->part == i; ++fault) {
-      fault->part = shares.back().parts.size() - 1;
-      shares.back().faults.push_back(std::move(*fault));
-    }
-  }
-  if (!shares.empty()) {
-    whole.parts = std::move(shares.back().parts);
-    whole.faults = std::move(shares.back().faults);
-    shares.pop_back();
-  }
-  shares.push_back(std::move(whole));
-  batch = std::move(shares.front());
-  shares.erase(shares.begin());
-  return shares;
+  if (kept_.empty()) return;
+  out.parts[first].kept = uint32_t(kept_.size());
+  out.kept += kept_;
 }
 
 }  // namespace tokmill

@@ -10,14 +10,14 @@
 namespace tokmill {
 
 /// Part `index`, from 0, of `count`.
-struct JobShare {
+struct Shard {
   static constexpr uint64_t kMost = 99999;
 
   uint64_t index = 0;
   uint64_t count = 1;
 
   /// From "I/N", or from a scheduler's environment for "auto" and "auto/N". Throws a UsageError.
-  static JobShare parse(std::string_view text);
+  static Shard parse(std::string_view text);
 
   /// PREFIX-0000I-of-0000N
   std::string name(const std::string& prefix) const;
@@ -29,9 +29,9 @@ struct JobShare {
 /// Whether the path is that of a file of one of the prefix's shards.
 bool is_shard_file(std::string_view prefix, std::string_view path);
 
-/// The inputs, or parts of them, that make up this share of the bytes. Every machine computes the
+/// The inputs, or parts of them, that make up this shard. Every machine computes the
 /// same cuts, from the sizes and from the bytes around a cut.
-std::vector<Input> take_share(const InputOptions& options, std::span<const Input> inputs,
-                              JobShare share);
+std::vector<Input> take_shard(const InputOptions& options, std::span<const Input> inputs,
+                              Shard shard);
 
 }  // namespace tokmill

@@ -3,14 +3,18 @@
 #include <string>
 
 #include "formats/dataset/index.hpp"
-#include "lib/dataset/spilled_array.hpp"
 #include "lib/io/checksum.hpp"
 #include "lib/io/publisher.hpp"
+#include "lib/io/spilled_array.hpp"
 
 namespace tokmill {
 
 /// Writes an .idx. Lengths go straight to their place in it. The later arrays cannot, since their
 /// place depends on the final count, so finish() derives them.
+///
+///     megatron  header | lengths | offsets | each document's first sequence
+///     fairseq   header | lengths | offsets
+///     lazy      header | 0, 1, 2, ... | offsets | lengths, in 64 bits
 class IndexWriter {
  public:
   IndexWriter(Publisher& publisher, const std::string& stem, DatasetFormat format, IdType type);
@@ -24,8 +28,12 @@ class IndexWriter {
   }
 
   void end_document() {
-    const uint64_t sequences = lengths_.size() - std::exchange(layout_.sequences, lengths_.size());
-    if (sequences != run_.sequences) runs_.push_back(std::exchange(run_, {0, sequences}));
+    const uint64_t sequences = lengths_.size() - layout_.sequences;
+    layout_.sequences = lengths_.size();
+    if (sequences != run_.sequences) {
+      runs_.push_back(run_);
+      run_ = {.documents = 0, .sequences = sequences};
+    }
     ++run_.documents;
     ++layout_.documents;
   }
@@ -39,7 +47,7 @@ class IndexWriter {
   Json save();
   void restore(const Json& state);
 
-  /// Later calls only give the same checksum.
+  /// No document may be open. Later calls only give the same checksum.
   Checksum finish(unsigned threads = 1);
 
   /// With the counts of the documents that have ended.
@@ -52,11 +60,28 @@ class IndexWriter {
     uint64_t sequences;
   };
 
+  /// Where a stretch of the array of documents begins.
+  struct RunPlace {
+    uint64_t run;
+    uint64_t documents_left;  // In that run.
+    uint64_t sequence;
+  };
+
+  /// What one pass over the lengths finds.
+  struct LengthSums {
+    Checksum checksum;
+    std::vector<uint64_t> ids_before;  // For each stretch, and then the total.
+  };
+
   class Arrays;
 
   static constexpr uint32_t kLongestSequence = INT32_MAX;
 
+  bool has_open_document() const { return lengths_.size() > layout_.sequences; }
   uint64_t add_whole_sequences(uint64_t length);
+  LengthSums sum_lengths(unsigned threads) const;
+  void append_lazy_arrays(Arrays& arrays, std::span<const uint64_t> ids_before) const;
+  std::vector<RunPlace> find_stretches_in_runs() const;
   void append_offsets(Arrays& arrays, std::span<const uint64_t> ids_before) const;
   void append_documents(Arrays& arrays);
 
@@ -65,7 +90,7 @@ class IndexWriter {
   OutputFile& scratch_;  // For the runs, or for the lengths of a lazy index, which come last.
   SpilledArray<uint32_t> lengths_;
   SpilledArray<Run> runs_;
-  Run run_{0, 1};
+  Run run_{0, 1};  // The last, which is not in `runs_` yet.
   std::optional<Checksum> finished_;
 };
 

@@ -65,9 +65,11 @@ MappedDataset::Range MappedDataset::document_ids(uint64_t number) const {
   Range ids = first < end ? sequence(first) : Range{};
   for (uint64_t i = first + 1; i < end; ++i) {
     const Range next = sequence(i);
-    if (std::exchange(ids.end, next.end) != next.begin)
+    if (ids.end != next.begin) {
       throw Error("{}.idx: the sequences of document {} do not follow one another", prefix_,
                   number);
+    }
+    ids.end = next.end;
   }
   return ids;
 }

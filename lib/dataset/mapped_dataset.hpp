@@ -2,7 +2,7 @@
 
 #include "formats/base/bytes.hpp"
 #include "lib/dataset/reader.hpp"
-#include "lib/io/mapping.hpp"
+#include "lib/os/mapping.hpp"
 
 namespace tokmill {
 

@@ -6,7 +6,7 @@
 namespace tokmill {
 
 StoredDataset::StoredDataset(const std::string& path)
-    : prefix(prefix_of(path)), manifest(read_manifest(prefix)), stems{""} {
+    : prefix(prefix_of(path)), manifest(read_manifest(prefix)) {
   if (manifest && !has_index(format_of(*manifest))) {
     find_flat_parts();
     return;
@@ -16,8 +16,8 @@ StoredDataset::StoredDataset(const std::string& path)
   parts.push_back({prefix + ".bin", 0, reader.data_size()});
   if (!manifest) return;
   take_sums(*manifest, "");
-  for (const std::string_view stem : {kOffsets, kBoundaries}) {
-    if (manifest->find(std::string(stem) + ".idx") != nullptr) stems.emplace_back(stem);
+  for (const Layer& layer : kLayers) {
+    if (manifest->find(layer.stem() + ".idx") != nullptr) layers.push_back(layer);
   }
 }
 
@@ -31,6 +31,7 @@ void StoredDataset::find_flat_parts() {
               return id_type_named(manifest->options.at("dtype").string());
             })};
   check_sizes();
+  if (is_foreign(layout.format)) return;
   const size_t header = header_size(layout.format);
   for (const Manifest::Output& output : manifest->outputs) {
     const File file(prefix + output.suffix);
@@ -48,8 +49,10 @@ void StoredDataset::find_flat_parts() {
   }
 }
 
-StoredDataset StoredDataset::layer(const std::string& stem) const {
-  if (stem.empty()) return *this;
+StoredDataset StoredDataset::open(const Layer& layer) const {
+  assert(has(layer));
+  if (layer == kIdsLayer) return *this;
+  const std::string stem = layer.stem();
   StoredDataset found(prefix + stem);
   if (found.layout.sequences != layout.sequences || found.layout.documents != layout.documents ||
       !has_index(found.layout.format))
@@ -61,6 +64,7 @@ StoredDataset StoredDataset::layer(const std::string& stem) const {
 }
 
 uint64_t StoredDataset::ids() const {
+  if (is_foreign(layout.format)) return manifest->counts["tokens"].count_or(0);
   uint64_t size = 0;
   for (const Part& part : parts) size += part.size;
   return size / size_of(layout.type);
@@ -79,9 +83,9 @@ void StoredDataset::check_sizes() const {
   }
 }
 
-void StoredDataset::check_index_sum() const {
+void StoredDataset::check_index_sum(unsigned threads) const {
   const std::string path = prefix + ".idx";
-  if (index_crc32) check_sum({path, 0, 0, index_crc32}, Checksum::of(File(path)));
+  if (index_crc32) check_sum({path, 0, 0, index_crc32}, Checksum::of(File(path), threads));
 }
 
 void check_sum(const StoredDataset::Part& part, Checksum found) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "formats/dataset/layers.hpp"
 #include "lib/dataset/reader.hpp"
 #include "lib/io/checksum.hpp"
 
@@ -11,11 +12,6 @@ namespace tokmill {
 
 /// What lies at a prefix, in any format. It holds no file open, so there may be thousands.
 struct StoredDataset {
-  /// The stems of the datasets that may lie beside the ids, each with one sequence for one of
-  /// theirs.
-  static constexpr std::string_view kOffsets = ".offsets";
-  static constexpr std::string_view kBoundaries = ".boundaries";
-
   /// A file with ids.
   struct Part {
     std::string path;
@@ -28,8 +24,9 @@ struct StoredDataset {
   /// an Error if a header is damaged.
   explicit StoredDataset(const std::string& path);
 
-  /// One of those beside it.
-  StoredDataset layer(const std::string& stem) const;
+  /// One of its layers, as a dataset.
+  StoredDataset open(const Layer& layer) const;
+  bool has(const Layer& layer) const { return std::count(layers.begin(), layers.end(), layer) > 0; }
 
   uint64_t ids() const;
   /// 0 if it is not known.
@@ -37,14 +34,15 @@ struct StoredDataset {
   /// Throws an Error if a file does not have the size that the manifest gives.
   void check_sizes() const;
   /// The same for the index's checksum.
-  void check_index_sum() const;
+  void check_index_sum(unsigned threads) const;
 
   std::string prefix;
+  std::string url;  ///< If it is a copy of what lies there.
   std::optional<Manifest> manifest;
-  IndexLayout layout;  ///< Without an index, just the format and the type.
-  std::vector<Part> parts;
+  IndexLayout layout;       ///< Without an index, just the format and the type.
+  std::vector<Part> parts;  ///< None for a foreign format.
   std::optional<uint32_t> index_crc32;
-  std::vector<std::string> stems;  ///< Of its layers. The first is "", for the ids.
+  std::vector<Layer> layers{kIdsLayer};
 
  private:
   void take_sums(const Manifest& from, const std::string& stem);

@@ -1,9 +1,11 @@
 #include "lib/dataset/writer.hpp"
 
+#include <cassert>
 #include <mutex>
 
 #include "formats/base/error.hpp"
 #include "formats/dataset/flat.hpp"
+#include "lib/dataset/names.hpp"
 #include "lib/io/parallel.hpp"
 
 namespace tokmill {
@@ -15,20 +17,43 @@ void PackedBatch::clear() {
   discards_open_document = false;
 }
 
+size_t PackedBatch::closed_bytes() const {
+  return closed_sequences() > 0 ? sequence_ends[closed_sequences() - 1] : 0;
+}
+
+void PackedBatch::cut_open_document() {
+  if (document_ends.empty()) discards_open_document = true;
+  bytes.resize(closed_bytes());
+  sequence_ends.resize(closed_sequences());
+}
+
 void PackedBatch::seal() {
-  const bool closes_any = !document_ends.empty() && document_ends.back() > 0;
-  const size_t closed_size = closes_any ? sequence_ends[document_ends.back() - 1] : 0;
-  closed = Checksum::of(view(bytes).substr(0, closed_size));
-  open = Checksum::of(view(bytes).substr(closed_size));
-  uint32_t differences = 0;
+  assert(std::is_sorted(sequence_ends.begin(), sequence_ends.end()));
+  assert(sequence_ends.empty() || sequence_ends.back() <= bytes.size());
+  assert(closed_sequences() <= sequence_ends.size());
+  closed = Checksum::of(view(bytes).substr(0, closed_bytes()));
+  open = Checksum::of(view(bytes).substr(closed_bytes()));
+
+  // Without an early exit, the loop is vectorized.
+  uint32_t is_other_than_one = 0;
   for (size_t i = 1; i < document_ends.size(); ++i)
-    differences |= (document_ends[i] - document_ends[i - 1]) ^ 1;
-  has_simple_documents = differences == 0 && !document_ends.empty() && document_ends[0] > 0;
+    is_other_than_one |= (document_ends[i] - document_ends[i - 1]) ^ 1;
+  has_simple_documents = is_other_than_one == 0 && !document_ends.empty() && document_ends[0] > 0;
+}
+
+void PackedBatch::transfer(Transfer& transfer) {
+  transfer.array(bytes);
+  transfer.array(sequence_ends);
+  transfer.array(document_ends);
+  transfer.value(discards_open_document);
+  transfer.value(has_simple_documents);
+  transfer.value(closed);
+  transfer.value(open);
 }
 
 void DatasetShape::check() const {
   if (ids_per_file > 0 && has_index(format))
-    throw UsageError("--max-tokens-per-file is for the flat, npy and llmc formats");
+    throw UsageError("--max-tokens-per-file is for the flat formats and those that are folders");
   if (ids_per_file > INT32_MAX && format == DatasetFormat::kLlmc)
     throw UsageError("--max-tokens-per-file: an llmc file holds at most {} ids", INT32_MAX);
 }
@@ -49,10 +74,12 @@ DatasetWriter::DatasetWriter(Publisher& publisher, std::string stem, DatasetShap
       data_(publisher.open(stem_ + extension_of(shape.format), shape.ids_per_file > 0
                                                                    ? Publisher::Role::kScratch
                                                                    : Publisher::Role::kData)) {
+  assert(shape.ids_per_file == 0 || !has_index(shape.format));
   if (has_index(shape.format)) index_.emplace(publisher, stem_, shape.format, shape.type);
 }
 
 void DatasetWriter::place(PackedBatch& batch) {
+  assert(batch.closed.size + batch.open.size == batch.bytes.size() && "it is sealed");
   if (batch.discards_open_document) discard_open_document();
   batch.offset = written_.size;
   batch.discards_before = discards_.size();
@@ -60,41 +87,51 @@ void DatasetWriter::place(PackedBatch& batch) {
   written_.append(batch.closed);
   if (!batch.document_ends.empty()) closed_ = written_;
   written_.append(batch.open);
+  if (on_progress) on_progress(written_.size);
   // A header that cannot hold the count should stop the job now, and not at its end.
   if (shape_.format == DatasetFormat::kLlmc && shape_.ids_per_file == 0)
     flat_header(shape_.format, shape_.type, ids());
 }
 
 void DatasetWriter::add_to_index(const PackedBatch& batch) {
-  const int id_bits = std::countr_zero(id_size_);
-  size_t sequence = 0;
-  const auto end_sequences = [&](size_t until) {
-    for (; sequence < until; ++sequence) {
-      const uint64_t end = batch.offset + batch.sequence_ends[sequence];
-      index_->add_sequence((end - std::exchange(sequence_start_, end)) >> id_bits);
-    }
+  const std::span<const uint64_t> sequence_ends = batch.sequence_ends;
+  const std::span<const uint32_t> document_ends = batch.document_ends;
+  size_t added = 0;
+  const auto add_sequences_until = [&](size_t until) {
+    for (; added < until; ++added) end_sequence_at(batch.offset + sequence_ends[added]);
   };
-  // The first document may have begun earlier, so it is never added in bulk.
-  const std::span<const uint32_t> documents = batch.document_ends;
-  for (const uint32_t until : batch.has_simple_documents ? documents.first(1) : documents) {
-    end_sequences(until);
-    index_->end_document();
-  }
   if (batch.has_simple_documents) {
-    index_->add_documents({&batch.sequence_ends[sequence - 1], documents.size()});
-    sequence = documents.back();
+    // The first document may have begun earlier. The others go in bulk, from where it ends.
+    add_sequences_until(document_ends.front());
+    index_->end_document();
+    index_->add_documents(sequence_ends.subspan(added - 1, document_ends.size()));
+    added = document_ends.back();
     sequence_start_ = batch.offset + batch.closed.size;
+  } else {
+    for (const uint32_t end : document_ends) {
+      add_sequences_until(end);
+      index_->end_document();
+    }
   }
-  end_sequences(batch.sequence_ends.size());
+  add_sequences_until(sequence_ends.size());
+}
+
+inline void DatasetWriter::end_sequence_at(uint64_t end) {
+  const int id_bits = std::countr_zero(id_size_);  // A shift, in place of a division.
+  index_->add_sequence((end - sequence_start_) >> id_bits);
+  sequence_start_ = end;
 }
 
 void DatasetWriter::write(const PackedBatch& batch) {
   const std::shared_lock lock(writing_);
-  const bool cut_back = batch.discards_before < discards_.size();
-  const uint64_t limit = cut_back ? discards_[batch.discards_before] : UINT64_MAX;
-  if (batch.offset < limit)
-    data_.write_among_others(header_size_ + batch.offset,
-                             view(batch.bytes).substr(0, limit - batch.offset));
+  std::string_view bytes = view(batch.bytes);
+  // If its last document has been discarded since, later batches own that room.
+  if (batch.discards_before < discards_.size()) {
+    const uint64_t limit = discards_[batch.discards_before];
+    if (limit <= batch.offset) return;
+    bytes = bytes.substr(0, limit - batch.offset);
+  }
+  data_.write_among_others(header_size_ + batch.offset, bytes);
 }
 
 void DatasetWriter::discard_open_document() {
@@ -108,51 +145,38 @@ void DatasetWriter::discard_open_document() {
 }
 
 Json DatasetWriter::save() {
+  assert(written_.size == closed_.size && "no document is open");
   return Json::Object{{"data", written_.to_json()}, {"index", index_ ? index_->save() : Json()}};
 }
 
 void DatasetWriter::restore(const Json& state) {
-  written_ = closed_ = Checksum::from_json(state.at("data"));
+  written_ = Checksum::from_json(state.at("data"));
+  closed_ = written_;
   written_.check(data_, header_size_);
   sequence_start_ = written_.size;
   if (index_) index_->restore(state.at("index"));
 }
 
-void DatasetWriter::append(std::string_view bytes) {
-  appended_.append(bytes);
-  if (appended_.size() >= size_t{256} << 10) flush();
-}
-
-void DatasetWriter::flush() {
-  data_.write_at(header_size_ + written_.size, view(appended_));
-  written_.append(view(appended_));
-  appended_.clear();
-  if (on_progress) on_progress(written_.size);
-}
-
 void DatasetWriter::append(const File& file, uint64_t offset, uint64_t size,
                            std::optional<uint32_t> crc32) {
   constexpr uint64_t kStep = uint64_t{256} << 20;
-  flush();
-  in_parallel(crc32 ? 1 : 2, [&](size_t task) {
-    if (task == 1) crc32 = Checksum::of(file, offset, size).crc32;
-    for (uint64_t at = 0; task == 0 && at < size; at += kStep) {
+  const auto copy = [&] {
+    for (uint64_t at = 0; at < size; at += kStep) {
       if (on_progress) on_progress(written_.size + at);
       data_.copy_at(header_size_ + written_.size + at, file, offset + at,
                     std::min(kStep, size - at));
     }
-  });
+  };
+  const auto sum = [&] { crc32 = Checksum::of(file, offset, size).crc32; };
+  if (crc32) {
+    copy();
+  } else {
+    in_parallel(2, [&](size_t task) { task == 0 ? copy() : sum(); });
+  }
   written_.append(Checksum{*crc32, size});
 }
 
-void DatasetWriter::add_document(std::span<const uint32_t> lengths, std::string_view bytes) {
-  for (const uint32_t length : lengths) index_->add_sequence(length);
-  index_->end_document();
-  append(bytes);
-}
-
 void DatasetWriter::finish(std::vector<Manifest::Output>& outputs) {
-  if (!appended_.empty()) flush();
   if (shape_.ids_per_file > 0) return write_numbered_files(outputs);
   const std::string header = flat_header(shape_.format, shape_.type, ids());
   if (!header.empty()) data_.write_at(0, header);
@@ -165,26 +189,32 @@ void DatasetWriter::finish(std::vector<Manifest::Output>& outputs) {
   outputs.push_back({stem_ + ".idx", index.size, index.crc32});
 }
 
+/// Publishes `size` bytes of the ids as one file, and adds them to `all`.
+Manifest::Output DatasetWriter::write_numbered_file(uint64_t number, uint64_t offset, uint64_t size,
+                                                    Checksum& all) {
+  const std::string suffix = stem_ + numbered_suffix(number, shape_.format);
+  OutputFile& file = publisher_.create(suffix, Publisher::Role::kData);
+  const std::string header = flat_header(shape_.format, shape_.type, size / id_size_);
+  file.write_at(0, header);
+  Checksum own = Checksum::of(header);
+  read_in_blocks(data_, header_size_ + offset, size, [&](std::string_view ids) {
+    file.write_at(own.size, ids);
+    own.append(ids);
+    all.append(ids);
+  });
+  publisher_.close_file(file);
+  return {suffix, own.size, own.crc32};
+}
+
 void DatasetWriter::write_numbered_files(std::vector<Manifest::Output>& outputs) {
+  const uint64_t file_size = shape_.ids_per_file * id_size_;
+  // A dataset without ids still has one.
+  const uint64_t files = std::max<uint64_t>(1, (written_.size + file_size - 1) / file_size);
   Checksum all;
-  for (uint64_t number = 0, at = 0; number == 0 || at < written_.size; ++number) {
-    const std::string suffix =
-        fmt::format("{}_{:06}{}", stem_, number, extension_of(shape_.format));
-    const uint64_t end = std::min(written_.size, at + shape_.ids_per_file * id_size_);
-    OutputFile& file = publisher_.create(suffix, Publisher::Role::kData);
-    Checksum sum;
-    const auto add = [&](std::string_view bytes) {
-      file.write_at(sum.size, bytes);
-      sum.append(bytes);
-    };
-    add(flat_header(shape_.format, shape_.type, (end - at) / id_size_));
-    read_in_chunks(data_, header_size_ + at, end - at, [&](std::string_view ids) {
-      add(ids);
-      all.append(ids);
-    });
-    at = end;
-    publisher_.close_last();
-    outputs.push_back({suffix, sum.size, sum.crc32});
+  for (uint64_t number = 0; number < files; ++number) {
+    const uint64_t offset = number * file_size;
+    const uint64_t size = std::min(file_size, written_.size - offset);
+    outputs.push_back(write_numbered_file(number, offset, size, all));
   }
   if (all != written_)
     throw Error("{}: the ids do not have the checksum that they should; an input is damaged",

@@ -5,9 +5,11 @@
 #include <string>
 #include <vector>
 
+#include "formats/dataset/layers.hpp"
 #include "formats/dataset/manifest.hpp"
 #include "lib/dataset/index_writer.hpp"
 #include "lib/io/publisher.hpp"
+#include "lib/io/transfer.hpp"
 
 namespace tokmill {
 
@@ -31,24 +33,38 @@ struct PackedBatch {
   size_t discards_before = 0;
 
   void clear();
+  /// Takes back the document that has not ended, with whatever earlier batches had of it.
+  void cut_open_document();
   /// Call it once the batch is complete.
   void seal();
+  /// Of one that has not been placed.
+  void transfer(Transfer& transfer);
+
+  // Of the documents that end here:
+  size_t closed_sequences() const { return document_ends.empty() ? 0 : document_ends.back(); }
+  size_t closed_bytes() const;
 };
 
 /// How a dataset's ids are stored.
 struct DatasetShape {
   DatasetFormat format;
   IdType type;
-  uint64_t ids_per_file = 0;  ///< Unless 0, the files of a format without an index are numbered.
+  uint64_t ids_per_file = 0;  ///< Only for a format without an index. 0 leaves it to the format.
 
+  bool has_numbered_files() const { return ids_per_file > 0 && !is_foreign(format); }
+  /// How a layer of a dataset of this shape is stored, or for a foreign format staged.
+  DatasetShape of(const Layer& layer) const {
+    if (is_foreign(format)) return {DatasetFormat::kMegatron, layer.type.value_or(type)};
+    return {format, layer.type.value_or(type), ids_per_file};
+  }
   /// Throws a UsageError if the format does not allow it.
   void check() const;
   /// Sets its part of a manifest's options.
   void describe(Json& options) const;
 };
 
-/// Writes a dataset's ids and any index. Memory does not grow with the data. It takes either
-/// batches, from many threads, or bytes and lengths, from one.
+/// Writes a dataset's ids and any index. Memory does not grow with the data. It takes batches
+/// from many threads.
 class DatasetWriter {
  public:
   /// The files are the publisher's prefix, then `stem`, then the format's own suffixes.
@@ -64,11 +80,9 @@ class DatasetWriter {
   /// Throws an Error if the files do not hold what was saved.
   void restore(const Json& state);
 
-  /// Appends ids, whose sequences the caller adds to the index.
-  void append(std::string_view bytes);
-  /// The same for a stretch of a file, which need not be read if its CRC is known.
+  /// Appends ids from a file, which need not be read if their CRC is known. The caller adds their
+  /// sequences to the index, as it may for batches that have only bytes.
   void append(const File& file, uint64_t offset, uint64_t size, std::optional<uint32_t> crc32);
-  void add_document(std::span<const uint32_t> lengths, std::string_view bytes);
 
   /// Completes the files and lists them, once all is written and no document is open.
   void finish(std::vector<Manifest::Output>& outputs);
@@ -78,13 +92,15 @@ class DatasetWriter {
   IndexWriter* index() { return index_ ? &*index_ : nullptr; }
   uint64_t ids() const { return written_.size / id_size_; }
 
-  /// Gets the bytes appended so far, now and then.
+  /// Gets the bytes placed or appended so far, now and then.
   std::function<void(uint64_t)> on_progress;
 
  private:
   void add_to_index(const PackedBatch& batch);
+  void end_sequence_at(uint64_t end);
   void discard_open_document();
-  void flush();
+  Manifest::Output write_numbered_file(uint64_t number, uint64_t offset, uint64_t size,
+                                       Checksum& all);
   void write_numbered_files(std::vector<Manifest::Output>& outputs);
 
   Publisher& publisher_;
@@ -94,7 +110,6 @@ class DatasetWriter {
   size_t header_size_;
   OutputFile& data_;  // Numbered files are cut from it at the end.
   std::optional<IndexWriter> index_;
-  Buffer<char> appended_;
   Checksum written_;
   Checksum closed_;              // Up to the end of the last whole document.
   uint64_t sequence_start_ = 0;  // In bytes.

@@ -1,161 +1,110 @@
-#include "lib/pipeline/framer.hpp"
-
-#include <array>
-
-#include "formats/base/error.hpp"
+#include "lib/encode/framer.hpp"
 
 namespace tokmill {
 namespace {
 
-/// With `Block` above 1, kPadding bytes must follow the ids. Whole blocks spare short texts a
-/// branch on their length.
-template <typename Narrow, size_t Block>
-void append_as(std::span<const TokenId> ids, Buffer<char>& bytes) {
-  static_assert(Block * sizeof(TokenId) <= kPadding);
-  char* to = bytes.room_for(ids.size() * sizeof(Narrow));
-  for (size_t i = 0; i < ids.size(); i += Block) {
-    std::array<Narrow, Block> block;
-    for (size_t j = 0; j < Block; ++j) block[j] = Narrow(ids.data()[i + j]);
-    store(to + i * sizeof(Narrow), block);
-  }
-  bytes.set_end(to + ids.size() * sizeof(Narrow));
-}
-
-template <size_t Block>
-void append_ids(std::span<const TokenId> ids, IdType type, Buffer<char>& bytes) {
-  type == IdType::kUint16 ? append_as<uint16_t, Block>(ids, bytes)
-                          : append_as<uint32_t, Block>(ids, bytes);
-}
-
-Offsets moved(Offsets offsets, size_t by) {
-  if (by + offsets.if_first.end > INT32_MAX) {
-    throw Error("a document has more than {} characters, which is too many for --offsets",
-                INT32_MAX);
-  }
-  const auto move = [by](Span span) {
-    return Span{uint32_t(span.begin + by), uint32_t(span.end + by)};
-  };
-  return {move(offsets.span), move(offsets.if_first)};
+/// A narrow sum lets the loop be vectorized at full width. No part has 2^32 ids.
+uint32_t count_of(TokenId wanted, std::span<const TokenId> ids) {
+  uint32_t count = 0;
+  for (const TokenId id : ids) count += id == wanted;
+  return count;
 }
 
 }  // namespace
 
-bool Framer::stands_alone(const Framing& framing, const DocumentBatch& batch) {
-  if (!batch.faults.empty()) return false;
-  if (framing.drops_empty)
-    return batch.parts.front().starts_document && batch.parts.back().ends_document;
-  if (framing.max_length == 0 && !framing.offsets) return true;
-  return !batch.parts.front().continues && batch.parts.back().ends_sequence;
+Framer::Framer(const Framing& framing, size_t column) : framing_(framing), column_(column) {
+  if (framing.max_length > 0) {
+    assert(framing.max_length > framing.prefix.size() + framing.suffix.size() + framing.stride);
+    shape_.emplace<Windows>();
+  }
+  if (framing.drops_empty) {
+    assert(framing.max_length == 0 && !framing.offsets);
+    shape_.emplace<NonEmptySequences>();
+  }
 }
 
-void Framer::frame(std::span<const TextPart> parts, const TokenBatch& tokens, FramedBatch& out) {
-  out.ids.clear();
-  out.offsets.clear();
-  for (size_t i = 0, begin = 0; i < parts.size(); begin = tokens.ends[i++]) {
+bool Framer::stands_alone(const Framing& framing, const DocumentBatch& batch) {
+  assert(!batch.parts.empty());
+  if (!batch.faults.empty()) return false;
+  const TextPart& first = batch.parts.front();
+  const TextPart& last = batch.parts.back();
+  if (framing.drops_empty || framing.follows_documents())
+    return first.starts_document && last.ends_document;
+  const bool carries_between_parts = framing.max_length > 0 || framing.offsets;
+  return !carries_between_parts || (!first.continues && last.ends_sequence);
+}
+
+void Framer::frame(const DocumentBatch& batch, const TokenBatch& tokens, FramedBatch& out) {
+  assert(tokens.ends.size() == batch.parts.size());
+  assert(!framing_.offsets || tokens.offsets.size() == tokens.ids.size());
+  assert(!framing_.has_mask || tokens.mask.size() == tokens.ids.size());
+  out.for_each_layer([](PackedBatch& layer) { layer.clear(); });
+  out.in_closed = {};
+  out.in_open = {};
+  out.left_out = {};
+  out.trained_left_out = 0;
+  std::visit([&](auto& shape) { frame_as(shape, batch, tokens, out); }, shape_);
+  out.for_each_layer([](PackedBatch& layer) { layer.seal(); });
+}
+
+void Framer::begin_document(const DocumentBatch& batch, const TextPart& part,
+                            std::string_view kept) {
+  document_.ids = 0;
+  document_.ids_before_sequence = 0;
+  if (!framing_.origins) return;
+  document_.line = batch.first_line + part.line;
+  document_.path = batch.member.number > 0 ? batch.member.name : (*framing_.origins)[batch.input];
+  document_.fields = kept;
+}
+
+template <typename Shape>
+void Framer::frame_as(Shape& shape, const DocumentBatch& batch, const TokenBatch& tokens,
+                      FramedBatch& out) {
+  FrameWriter writer(framing_, document_, out);
+  const std::span<const TextPart> parts = batch.parts;
+  const bool follows_documents = framing_.follows_documents();
+  std::string_view kept = batch.kept;
+  for (size_t i = 0; i < parts.size(); ++i) {
     const TextPart& part = parts[i];
     if (part.column != column_) continue;
-    if (part.broken && !dropping_) drop_document(out);
+    if (follows_documents && part.starts_document) {
+      begin_document(batch, part, kept.substr(0, part.kept));
+      kept.remove_prefix(part.kept);
+    }
+    if (part.broken && !dropping_) {
+      writer.discard_open_document();
+      shape = Shape();
+      dropping_ = true;
+    }
     if (dropping_) {
       dropping_ = !part.ends_document;
       continue;
     }
-    if (!part.continues) characters_ = has_ids_ = false;
-    const Run run{{tokens.ids.data() + begin, tokens.ends[i] - begin},
-                  framing_.offsets ? tokens.offsets.data() + begin : nullptr};
-    if (framing_.max_length > 0) {
-      add_windowed(part, run, out);
-    } else if (framing_.drops_empty) {
-      add_unless_empty(part, run, out);
-    } else {
-      if (!part.continues) add_marks(framing_.prefix, out);
-      add(run, !has_ids_, out);
-      if (part.ends_sequence) end_sequence(part.ends_document, out);
+
+    const size_t begin = i > 0 ? tokens.ends[i - 1] : 0;
+    const std::span<const TokenId> ids(tokens.ids.data() + begin, tokens.ends[i] - begin);
+    EncodedPart encoded{part, {ids}};
+    if (framing_.offsets) {
+      encoded.text.offsets = tokens.offsets.data() + begin;
+      encoded.characters = tokens.characters[i];
     }
-    has_ids_ |= !run.ids.empty();
-    if (framing_.offsets) characters_ += tokens.characters[i];
-    if (!part.ends_document) continue;
-    out.ids.document_ends.push_back(uint32_t(out.ids.sequence_ends.size()));
-    if (framing_.offsets) out.offsets.document_ends.push_back(out.ids.document_ends.back());
-  }
-  out.ids.seal();
-  out.offsets.seal();
-}
+    if (framing_.has_mask) encoded.text.mask = tokens.mask.data() + begin;
+    shape.add(encoded, writer);
 
-void Framer::drop_document(FramedBatch& out) {
-  for (PackedBatch* packed : {&out.ids, &out.offsets}) {
-    const size_t sequences = packed->document_ends.empty() ? 0 : packed->document_ends.back();
-    packed->discards_open_document |= packed->document_ends.empty();
-    packed->sequence_ends.resize(sequences);
-    packed->bytes.resize(sequences > 0 ? packed->sequence_ends.back() : 0);
-  }
-  held_ids_.clear();
-  held_offsets_.clear();
-  dropping_ = true;
-}
-
-void Framer::add_unless_empty(const TextPart& part, Run run, FramedBatch& out) {
-  const auto close = [&] { out.ids.sequence_ends.push_back(out.ids.bytes.size()); };
-  const bool has_marks = !part.absent && !(framing_.prefix.empty() && framing_.suffix.empty());
-  if (has_marks ? !part.continues : !has_ids_ && !run.ids.empty()) {
-    if (std::exchange(sequence_open_, true)) close();
-    add_marks(framing_.prefix, out);
-  }
-  add(run, false, out);
-  if (has_marks && part.ends_sequence) add_marks(framing_.suffix, out);
-  if (!part.ends_document || !std::exchange(sequence_open_, false)) return;
-  if (framing_.eos != kNoToken) add_marks({&framing_.eos, 1}, out);
-  close();
-}
-
-void Framer::add_windowed(const TextPart& part, Run run, FramedBatch& out) {
-  held_ids_.append(run.ids);
-  for (size_t i = 0; run.offsets != nullptr && i < run.ids.size(); ++i) {
-    held_offsets_.push_back(moved(run.offsets[i], characters_));
-  }
-  const size_t base = std::exchange(characters_, 0);  // What is held has been moved already.
-  const auto add_window = [&](size_t from, size_t size, bool with_eos) {
-    add_marks(framing_.prefix, out);
-    add({{held_ids_.data() + from, size}, framing_.offsets ? held_offsets_.data() + from : nullptr},
-        true, out);
-    end_sequence(with_eos, out);
-  };
-  // The end token needs a place in the last window.
-  const size_t waiting = held_ids_.size() + (part.ends_document && framing_.eos != kNoToken);
-  size_t from = 0;
-  for (; waiting - from > framing_.room(); from += framing_.room() - framing_.stride) {
-    add_window(from, framing_.room(), false);
-  }
-  if (part.ends_sequence) {
-    add_window(from, held_ids_.size() - from, part.ends_document);
-    from = held_ids_.size();
-  }
-  held_ids_.erase_front(from);
-  if (framing_.offsets) held_offsets_.erase_front(from);
-  characters_ = base;
-}
-
-void Framer::add(Run run, bool starts_sequence, FramedBatch& out) const {
-  if (run.ids.empty()) return;
-  append_ids<16>(run.ids, framing_.type, out.ids.bytes);
-  for (size_t i = 0; framing_.offsets && i < run.ids.size(); ++i) {
-    const Offsets offsets = moved(run.offsets[i], characters_);
-    out.offsets.bytes.append(
-        bytes_of_value(i == 0 && starts_sequence ? offsets.if_first : offsets.span));
+    if (!tokens.special_matches.empty()) out.in_open.special += tokens.special_matches[i];
+    if (framing_.unknown != kNoToken) out.in_open.unknown += count_of(framing_.unknown, ids);
+    if (part.ends_document) writer.end_document();
   }
 }
 
-void Framer::add_marks(std::span<const TokenId> ids, FramedBatch& out) const {
-  if (ids.empty()) return;
-  append_ids<1>(ids, framing_.type, out.ids.bytes);
-  for (size_t i = 0; framing_.offsets && i < ids.size(); ++i)
-    out.offsets.bytes.append(bytes_of_value(Span{}));
-}
-
-void Framer::end_sequence(bool with_eos, FramedBatch& out) const {
-  add_marks(framing_.suffix, out);
-  if (with_eos && framing_.eos != kNoToken) add_marks({&framing_.eos, 1}, out);
-  out.ids.sequence_ends.push_back(out.ids.bytes.size());
-  if (framing_.offsets) out.offsets.sequence_ends.push_back(out.offsets.bytes.size());
+void move_origins_down(FramedBatch& framed, uint64_t first_line) {
+  PackedBatch& origins = framed.origins;
+  uint64_t start = 0;
+  for (const uint64_t end : origins.sequence_ends) {
+    Origin::move_down(&origins.bytes[start], first_line);
+    start = end;
+  }
+  origins.seal();
 }
 
 }  // namespace tokmill

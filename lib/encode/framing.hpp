@@ -2,8 +2,9 @@
 
 #include <vector>
 
+#include "formats/tokenizer/vocabulary.hpp"
+#include "lib/dataset/length_limits.hpp"
 #include "lib/dataset/writer.hpp"
-#include "lib/pipeline/token_batch.hpp"
 
 namespace tokmill {
 
@@ -13,56 +14,67 @@ struct Framing {
   std::vector<TokenId> suffix;
   TokenId eos = kNoToken;  ///< After a document's last sequence's suffix.
   size_t max_length = 0;   ///< Of a sequence, all told. 0 for no limit.
-  size_t stride = 0;       ///< How many of the text's ids two windows share.
-  /// A sequence without ids is left out, and a document without any gets no end token.
+  size_t stride = 0;       ///< How many of the text's ids two windows share. Less than room().
+  /// A sequence without ids is left out, and a document without any gets no end token. It goes
+  /// with neither windows nor offsets.
   bool drops_empty = false;
   bool offsets = false;
+  bool has_mask = false;  ///< It goes with no tokens but the text's, and with no windows.
+  /// The names of the inputs, if origins are wanted.
+  std::optional<std::span<const std::string>> origins;
+  LengthLimits limits;  ///< Of a document, with all that is added to it.
   IdType type = IdType::kInt32;
+  TokenId unknown = kNoToken;  ///< The id to count as unknown.
 
+  /// Whether it has to follow each document from its start to its end.
+  bool follows_documents() const { return origins || limits.is_set(); }
   /// For the text's ids in a window.
   size_t room() const { return max_length - prefix.size() - suffix.size(); }
 };
 
-struct FramedBatch {
-  PackedBatch ids;
-  PackedBatch offsets;  ///< An int32 start and end for each id, if wanted.
+/// The ids of a text that its user should know of.
+struct NotableIds {
+  uint64_t special = 0;
+  uint64_t unknown = 0;
+
+  void add(NotableIds more) {
+    special += more.special;
+    unknown += more.unknown;
+  }
 };
 
-/// Adds the template, cuts windows, drops broken documents and narrows the ids. It carries an
-/// unfinished document from one batch to the next.
-class Framer {
- public:
-  Framer(const Framing& framing, size_t column) : framing_(framing), column_(column) {}
+/// What is known of the document that is being framed, if the framing follows documents.
+struct OpenDocument {
+  uint64_t line = 0;
+  std::string path;
+  std::string fields;
+  uint64_t ids = 0;                  ///< So far.
+  uint64_t ids_before_sequence = 0;  ///< Before its open sequence.
+};
 
-  /// Whether a new Framer would frame the batch as one that has seen all before it does, provided
-  /// that this one is not dropping(), and leave nothing to carry.
-  static bool stands_alone(const Framing& framing, const DocumentBatch& batch);
-  /// Whether it is within a broken document.
-  bool dropping() const { return dropping_; }
+struct FramedBatch {
+  NotableIds in_closed;  ///< In the documents that end in this batch.
+  NotableIds in_open;    ///< In the rest.
+  LengthCounts left_out;
+  uint64_t trained_left_out = 0;  ///< The trained tokens of those documents.
+  PackedBatch ids;
+  PackedBatch offsets;  ///< An int32 start and end for each id, if wanted.
+  PackedBatch origins;  ///< An Origin for each sequence, likewise.
+  PackedBatch mask;     ///< A byte for each id, likewise.
 
-  void frame(std::span<const TextPart> parts, const TokenBatch& tokens, FramedBatch& out);
+  /// For the ids, and then for each of the others.
+  template <typename Visit>
+  void for_each_layer(Visit visit) {
+    for (PackedBatch* layer : {&ids, &offsets, &mask, &origins}) visit(*layer);
+  }
 
- private:
-  struct Run {
-    std::span<const TokenId> ids;
-    const Offsets* offsets = nullptr;
-  };
-
-  void drop_document(FramedBatch& out);
-  void add_unless_empty(const TextPart& part, Run run, FramedBatch& out);
-  void add_windowed(const TextPart& part, Run run, FramedBatch& out);
-  void add(Run run, bool starts_sequence, FramedBatch& out) const;
-  void add_marks(std::span<const TokenId> ids, FramedBatch& out) const;
-  void end_sequence(bool with_eos, FramedBatch& out) const;
-
-  const Framing& framing_;
-  size_t column_;
-  bool dropping_ = false;
-  bool sequence_open_ = false;  // With drops_empty, one stays open until the next has ids.
-  size_t characters_ = 0;       // Of the current sequence, in earlier parts.
-  bool has_ids_ = false;        // Likewise.
-  Buffer<TokenId> held_ids_;    // Not yet in a full window.
-  Buffer<Offsets> held_offsets_;
+  void transfer(Transfer& transfer) {
+    transfer.value(in_closed);
+    transfer.value(in_open);
+    transfer.value(left_out);
+    transfer.value(trained_left_out);
+    for_each_layer([&](PackedBatch& layer) { layer.transfer(transfer); });
+  }
 };
 
 }  // namespace tokmill

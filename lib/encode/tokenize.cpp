@@ -1,46 +1,61 @@
-#include "lib/pipeline/tokenize.hpp"
+#include "lib/encode/tokenize.hpp"
 
 #include "formats/base/error.hpp"
+#include "lib/encode/input_accounts.hpp"
 #include "lib/pipeline/checkpoints.hpp"
 #include "lib/pipeline/error_log.hpp"
-#include "lib/tokenizer/draft_resolver.hpp"
+#include "lib/pipeline/ledger.hpp"
 
 namespace tokmill {
 namespace {
 
-/// One column's state from batch to batch.
-struct Column {
-  Framer framer;
-  uint64_t open_sequences = 0;  // Of the document that has not ended yet.
-  uint64_t open_tokens = 0;
+/// Of a stretch of ids.
+struct Tally {
+  uint64_t sequences = 0;
+  uint64_t tokens = 0;
+  NotableIds notable;
 
-  void count(const PackedBatch& batch, size_t id_size, TokenCounts& total, InputCounts& input) {
-    if (batch.discards_open_document) open_sequences = open_tokens = 0;
-    size_t closed_sequences = 0;
-    if (!batch.document_ends.empty()) {
-      closed_sequences = batch.document_ends.back();
-      total.sequences += std::exchange(open_sequences, 0) + closed_sequences;
-      const uint64_t tokens = std::exchange(open_tokens, 0) + batch.closed.size / id_size;
-      total.documents += batch.document_ends.size();
-      input.documents += batch.document_ends.size();
-      total.tokens += tokens;
-      input.tokens += tokens;
-    }
-    open_sequences += batch.sequence_ends.size() - closed_sequences;
-    open_tokens += batch.open.size / id_size;
+  void add(const Tally& more) {
+    sequences += more.sequences;
+    tokens += more.tokens;
+    notable.add(more.notable);
   }
 };
 
-/// Null unless the job's ids are drafts.
-const RunningUnigram* drafting_model(const TokenizeJob& job) {
-  return job.tokenizer != nullptr && !job.framing.offsets ? job.tokenizer->running_unigram()
-                                                          : nullptr;
-}
+/// One column's state from batch to batch.
+struct Column {
+  Framer framer;
+  Tally open;  // A document counts only once it has ended, since it may yet be dropped.
+
+  void count(const FramedBatch& framed, size_t id_size, TokenCounts& total, InputCounts& input) {
+    const PackedBatch& batch = framed.ids;
+    if (batch.discards_open_document) open = {};
+    if (total.left_out) total.left_out->add(framed.left_out);
+    if (total.chat) total.chat->trained_tokens -= framed.trained_left_out;
+    const size_t closed_sequences = batch.closed_sequences();
+    if (!batch.document_ends.empty()) {
+      Tally closed = open;
+      closed.add({closed_sequences, batch.closed.size / id_size, framed.in_closed});
+      open = {};
+      input.documents += batch.document_ends.size();
+      input.tokens += closed.tokens;
+      input.unknown_tokens += closed.notable.unknown;
+      total.documents += batch.document_ends.size();
+      total.sequences += closed.sequences;
+      total.tokens += closed.tokens;
+      total.special_tokens += closed.notable.special;
+      total.unknown_tokens += closed.notable.unknown;
+    }
+    open.add(
+        {batch.sequence_ends.size() - closed_sequences, batch.open.size / id_size, framed.in_open});
+  }
+};
 
 /// What the batches share, in input order.
 struct Shared {
   const TokenizeJob& job;
-  DraftResolver resolver{drafting_model(job)};
+  const InputOptions& reading;
+  DraftResolver resolver{job.tokenizer != nullptr ? job.tokenizer->running_unigram() : nullptr};
   float running_score = 0;
   std::vector<Column> columns;
   TokenCounts counts;
@@ -52,29 +67,55 @@ class Result final : public BatchResult {
   explicit Result(Shared& shared)
       : shared_(shared), job_(shared.job), framed_(job_.columns.size()) {}
 
-  void prepare(DocumentBatch& batch, IdSource& source, DraftResolver& resolver) {
-    source.encode(batch, tokens_);
-    is_resolved_ = drafting_model(job_) == nullptr || !batch.parts.front().continues;
-    if (is_resolved_) resolver.resolve(tokens_.ids, tokens_.ends, last_score_ = 0);
-    is_framed_ = is_resolved_ && Framer::stands_alone(job_.framing, batch);
-    for (size_t i = 0; is_framed_ && i < framed_.size(); ++i)
-      Framer(job_.framing, i).frame(batch.parts, tokens_, framed_[i]);
+  /// Takes what it needs of the `tokens`.
+  void frame(const DocumentBatch& batch, TokenBatch& tokens) {
+    state_.is_draft = false;
+    state_.is_framed = Framer::stands_alone(job_.framing, batch);
+    for (size_t i = 0; state_.is_framed && i < framed_.size(); ++i)
+      Framer(job_.framing, i).frame(batch, tokens, framed_[i]);
+    state_.may_frame_again = !state_.is_framed || needs_every_part(batch, shared_.reading);
+    drafts_ = {};
+    if (state_.may_frame_again) {
+      std::swap(tokens_, tokens);
+    } else {
+      tokens_ = {.unknown_words = tokens.unknown_words,
+                 .last_score = tokens.last_score,
+                 .chat = tokens.chat};
+    }
   }
 
+  void draft(DocumentBatch& batch, BatchEncoder& encoder) {
+    encoder.draft(batch, tokens_, drafts_);
+    state_ = {.is_draft = true, .may_frame_again = true};
+  }
+
+  void transfer(Transfer& transfer) override {
+    transfer.value(state_);
+    tokens_.transfer(transfer);
+    drafts_.transfer(transfer);
+    for (FramedBatch& framed : framed_) framed.transfer(transfer);
+  }
+
+  bool needs_parts() const override { return state_.may_frame_again; }
+
   void commit(const DocumentBatch& batch) override {
-    if (is_resolved_) {
-      shared_.running_score = last_score_;
-    } else {
-      shared_.resolver.resolve(tokens_.ids, tokens_.ends, shared_.running_score);
+    if (state_.is_draft) {
+      tokens_.last_score =
+          shared_.resolver.resolve(drafts_, shared_.running_score, tokens_.ids, tokens_.ends);
     }
+    shared_.running_score = tokens_.last_score;
     TokenCounts& counts = shared_.counts;
-    counts.special_tokens += tokens_.special_matches;
     counts.unknown_words += tokens_.unknown_words;
+    if (counts.chat) counts.chat->add(tokens_.chat);
     for (size_t i = 0; i < framed_.size(); ++i) {
       Column& column = shared_.columns[i];
-      if (!is_framed_ || column.framer.dropping())
-        column.framer.frame(batch.parts, tokens_, framed_[i]);
-      column.count(framed_[i].ids, size_of(job_.framing.type), counts, counts.inputs[batch.input]);
+      assert(state_.may_frame_again || !column.framer.dropping());
+      if (!state_.is_framed || column.framer.dropping()) {
+        column.framer.frame(batch, tokens_, framed_[i]);
+      } else if (job_.framing.origins) {
+        move_origins_down(framed_[i], batch.first_line);
+      }
+      column.count(framed_[i], size_of(job_.framing.type), counts, counts.inputs[batch.input]);
     }
     for_each_writer(&DatasetWriter::place);
   }
@@ -87,6 +128,8 @@ class Result final : public BatchResult {
     for (size_t i = 0; i < framed_.size(); ++i) {
       if (DatasetWriter* writer = job_.columns[i].ids) (writer->*method)(framed_[i].ids);
       if (DatasetWriter* writer = job_.columns[i].offsets) (writer->*method)(framed_[i].offsets);
+      if (DatasetWriter* writer = job_.columns[i].mask) (writer->*method)(framed_[i].mask);
+      if (DatasetWriter* writer = job_.columns[i].origins) (writer->*method)(framed_[i].origins);
     }
   }
 
@@ -94,28 +137,45 @@ class Result final : public BatchResult {
   const TokenizeJob& job_;
   TokenBatch tokens_;
   std::vector<FramedBatch> framed_;
-  float last_score_ = 0;
-  bool is_resolved_ = false;
-  bool is_framed_ = false;
+  Drafts drafts_;
+  struct {
+    bool is_draft = false;
+    bool is_framed = false;
+    bool may_frame_again = false;  // In the commit. Only then does `tokens_` hold the ids.
+  } state_;
 };
 
 class Worker final : public CorpusWorker {
  public:
-  explicit Worker(const TokenizeJob& job)
-      : source_(job.tokenizer == nullptr
-                    ? job.make_source()
-                    : std::make_unique<BatchEncoder>(*job.tokenizer, job.special_tokens,
-                                                     job.framing.offsets)),
-        resolver_(drafting_model(job)) {}
+  explicit Worker(const TokenizeJob& job) {
+    if (job.make_source) {
+      source_ = job.make_source();
+      return;
+    }
+    auto encoder =
+        std::make_unique<BatchEncoder>(*job.tokenizer, job.special_tokens, job.framing.offsets);
+    if (encoder->is_ordered()) ordered_ = encoder.get();
+    source_ = std::move(encoder);
+  }
 
-  Cutter* cutter() override { return source_->cutter(); }
-  void process(DocumentBatch& batch, BatchResult& result) override {
-    static_cast<Result&>(result).prepare(batch, *source_, resolver_);
+  Cutter* cutter() override {
+    return ordered_ != nullptr ? &ordered_->cutter_for_drafts() : source_->cutter();
+  }
+
+  void process(DocumentBatch& batch, BatchResult& batch_result) override {
+    auto& result = static_cast<Result&>(batch_result);
+    if (ordered_ != nullptr && batch.parts.front().continues) {
+      result.draft(batch, *ordered_);
+    } else {
+      source_->encode(batch, tokens_);
+      result.frame(batch, tokens_);
+    }
   }
 
  private:
   std::unique_ptr<IdSource> source_;
-  DraftResolver resolver_;
+  BatchEncoder* ordered_ = nullptr;  // The source, if it is_ordered().
+  TokenBatch tokens_;
 };
 
 constexpr std::pair<std::string_view, uint64_t TokenCounts::*> kSavedCounts[] = {
@@ -123,12 +183,13 @@ constexpr std::pair<std::string_view, uint64_t TokenCounts::*> kSavedCounts[] = 
     {"sequences", &TokenCounts::sequences},
     {"tokens", &TokenCounts::tokens},
     {"special_tokens", &TokenCounts::special_tokens},
+    {"unknown_tokens", &TokenCounts::unknown_tokens},
     {"unknown_words", &TokenCounts::unknown_words}};
 
 std::vector<DatasetWriter*> writers_of(const TokenizeJob& job) {
   std::vector<DatasetWriter*> writers;
-  for (const auto [ids, offsets] : job.columns) writers.insert(writers.end(), {ids, offsets});
-  std::erase(writers, nullptr);
+  for (const ColumnWriters column : job.columns)
+    std::ranges::copy(column.all(), std::back_inserter(writers));
   return writers;
 }
 
@@ -137,7 +198,12 @@ Json save_state(const Shared& shared, const CorpusPosition& position) {
   for (DatasetWriter* writer : writers_of(shared.job)) writers.push_back(writer->save());
   Json state = Json::Object{{"position", position.to_json()}, {"writers", writers}};
   for (const auto& [name, member] : kSavedCounts) state.set(name, shared.counts.*member);
+  if (const std::optional<ChatCounts>& chat = shared.counts.chat) {
+    for (const auto& [name, member] : kChatCounts) state.set(name, (*chat).*member);
+  }
+  if (shared.counts.left_out) shared.counts.left_out->add_to(state);
   if (shared.job.errors != nullptr) state.set("errors", shared.job.errors->save());
+  if (shared.job.accounts != nullptr) state.set("by_input", shared.job.accounts->table().to_json());
   return state;
 }
 
@@ -147,7 +213,13 @@ CorpusPosition restore_state(Shared& shared, const Json& state) {
   if (saved.size() != writers.size()) throw Error("the checkpoint is of another job");
   for (size_t i = 0; i < writers.size(); ++i) writers[i]->restore(saved[i]);
   for (const auto& [name, member] : kSavedCounts) shared.counts.*member = state.at(name).count();
+  if (std::optional<ChatCounts>& chat = shared.counts.chat) {
+    for (const auto& [name, member] : kChatCounts) (*chat).*member = state.at(name).count();
+  }
+  if (shared.counts.left_out) shared.counts.left_out = LengthCounts::from_json(state);
   if (shared.job.errors != nullptr) shared.job.errors->restore(state.at("errors"));
+  if (shared.job.accounts != nullptr)
+    shared.job.accounts->restore(InputTable::from_json(state.at("by_input")));
   return CorpusPosition::from_json(state.at("position"));
 }
 
@@ -156,10 +228,25 @@ void use_checkpoints(Checkpoints& checkpoints, Shared& shared, CorpusJob& job) {
   const Json blank = save_state(shared, {});
   if (!checkpoints.restore([&](const Json& state) { job.start = restore_state(shared, state); }))
     restore_state(shared, blank);
-  job.wants_to_save = [&] { return checkpoints.is_due(); };
-  job.save = [&](const CorpusPosition& position) {
-    checkpoints.save(save_state(shared, position));
+  job.saves_every_batch = checkpoints.is_always_due();
+  job.prepare_save = [&](const CorpusPosition& position) -> CorpusJob::Save {
+    if (!checkpoints.is_due()) return nullptr;
+    return [&checkpoints, state = save_state(shared, position)] { checkpoints.save(state); };
   };
+}
+
+CorpusCounts run_with_accounts(CorpusJob job, Shared& shared, const InputOptions& reading,
+                               std::span<const Input> inputs, const RunOptions& run) {
+  InputAccounts& accounts = *shared.job.accounts;
+  const EarlierDataset::Outputs outputs{writers_of(shared.job), shared.job.errors};
+  job.before_input = [&](size_t input, CorpusCounts& corpus) {
+    accounts.before_input(input, shared.counts, corpus, outputs);
+  };
+  const bool has_resumed = !accounts.table().counts.empty();
+  const size_t begun = has_resumed ? job.start.input + 1 : 0;
+  CorpusCounts counts = run_corpus_job(job, reading, accounts.mark_copied(inputs, begun), run);
+  job.before_input(inputs.size(), counts);
+  return counts;
 }
 
 void finish_indexes(const TokenizeJob& job, const RunOptions& run) {
@@ -170,65 +257,30 @@ void finish_indexes(const TokenizeJob& job, const RunOptions& run) {
   run.count_as_parallel(std::chrono::steady_clock::now() - start);
 }
 
-TokenId find_token(const Tokenizer& tokenizer, const std::string& token, std::string_view option) {
-  const TokenId id = tokenizer.find(token);
-  if (id == kNoToken) throw UsageError("{}: the tokenizer has no token {}", option, quote(token));
-  return id;
-}
-
 }  // namespace
-
-Framing resolve_framing(const TokenOptions& options, TokenizerSource& source) {
-  const Tokenizer& tokenizer = source.tokenizer();
-  Framing framing{.max_length = options.max_length, .stride = options.stride};
-  if (options.use_template) {
-    framing.prefix = tokenizer.sequence_template().prefix;
-    framing.suffix = tokenizer.sequence_template().suffix;
-  }
-  if (!options.bos_token.empty()) {
-    const TokenId bos = find_token(tokenizer, options.bos_token, "--bos-token");
-    if (framing.prefix.empty() || framing.prefix[0] != bos)
-      framing.prefix.insert(framing.prefix.begin(), bos);
-  }
-  if (options.append_eos || !options.eos_token.empty()) {
-    const std::string token = options.eos_token.empty() ? source.find_eos() : options.eos_token;
-    const TokenId eos = find_token(tokenizer, token, "--eos-token");
-    if (framing.suffix.empty() || framing.suffix.back() != eos) framing.eos = eos;
-  }
-  if (options.max_length == 0 && options.stride > 0)
-    throw UsageError("--stride needs --max-length");
-  const size_t marks = framing.prefix.size() + framing.suffix.size();
-  if (options.max_length > 0 && options.max_length <= marks + options.stride) {
-    throw UsageError(
-        "--max-length {} leaves no room for new text beside {} template tokens and a stride of {}",
-        options.max_length, marks, options.stride);
-  }
-  return framing;
-}
-
-Json TokenCounts::to_json() const {
-  Json object = Json::Object{{"documents", documents},
-                             {"sequences", sequences},
-                             {"tokens", tokens},
-                             {"special_tokens", special_tokens}};
-  corpus.add_to(object);
-  return object;
-}
 
 TokenCounts tokenize(const TokenizeJob& job, const InputOptions& options,
                      std::span<const Input> inputs, const RunOptions& run) {
   if (job.tokenizer != nullptr && job.tokenizer->backtracks()) {
     run.warn(
-        "the tokenizer has a regex that RE2 cannot express; it runs on a backtracking engine, "
-        "so time may no longer be linear");
+        "the tokenizer has a regex that needs a backtracking engine, so time may no longer be "
+        "linear");
   }
-  Shared shared{.job = job};
+  assert(job.tokenizer != nullptr || job.make_source);
+  Shared shared{.job = job, .reading = options};
   for (size_t i = 0; i < job.columns.size(); ++i)
     shared.columns.push_back({Framer(job.framing, i)});
   TokenCounts& counts = shared.counts;
+  counts.has_unknown_token = job.framing.unknown != kNoToken;
+  if (job.framing.has_mask) counts.chat.emplace();
+  if (job.framing.limits.is_set()) counts.left_out.emplace();
   for (const Input& input : inputs) counts.inputs.push_back({input.name()});
   CorpusJob corpus_job{[&] { return std::make_unique<Worker>(job); },
                        [&] { return std::make_unique<Result>(shared); }, job.errors};
+  corpus_job.folder = job.folder;
+  corpus_job.is_shard = job.is_shard;
+  std::vector<uint64_t> bytes(inputs.size());
+  corpus_job.bytes_by_input = bytes;
   if (job.checkpoints != nullptr) use_checkpoints(*job.checkpoints, shared, corpus_job);
   counts.resumed_bytes = corpus_job.start.counts.bytes;
   if (counts.resumed_bytes > 0 && run.on_note) {
@@ -236,25 +288,19 @@ TokenCounts tokenize(const TokenizeJob& job, const InputOptions& options,
                             counts.inputs.at(corpus_job.start.input).name));
   }
   InputOptions reading = options;
+  reading.needs_lines = job.framing.origins.has_value();
   if (const Framing& framing = job.framing; framing.stride > 0) {
-    // Overlapping windows multiply the ids, so a shard must hold that much less text.
-    reading.shard_size = std::max<uint64_t>(
-        1, options.shard_size * (framing.room() - framing.stride) / framing.room());
+    // Overlapping windows multiply the ids, so a chunk must hold that much less text.
+    reading.chunk_size = std::max<uint64_t>(
+        1, options.chunk_size * (framing.room() - framing.stride) / framing.room());
   }
-  counts.corpus = run_corpus_job(corpus_job, reading, inputs, run);
+  counts.corpus = job.accounts != nullptr
+                      ? run_with_accounts(corpus_job, shared, reading, inputs, run)
+                      : run_corpus_job(corpus_job, reading, inputs, run);
+  for (size_t i = 0; i < inputs.size(); ++i) counts.inputs[i].bytes = bytes[i];
   if (job.checkpoints != nullptr) job.checkpoints->finish();
   finish_indexes(job, run);
   return std::move(counts);
-}
-
-Json describe_ends(const Framing& framing, const Tokenizer& tokenizer) {
-  const auto describe = [&](TokenId id) -> Json {
-    if (id == kNoToken) return {};
-    return Json::Object{{"token", tokenizer.token(id)}, {"id", id}};
-  };
-  const TokenId last = framing.suffix.empty() ? kNoToken : framing.suffix.back();
-  return Json::Object{{"bos", describe(framing.prefix.empty() ? kNoToken : framing.prefix[0])},
-                      {"eos", describe(framing.eos != kNoToken ? framing.eos : last)}};
 }
 
 }  // namespace tokmill

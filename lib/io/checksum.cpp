@@ -4,6 +4,7 @@
 #include <zlib.h>
 
 #include "formats/base/error.hpp"
+#include "lib/io/parallel.hpp"
 
 namespace tokmill {
 namespace {
@@ -11,7 +12,7 @@ namespace {
 template <typename Readable>
 Checksum sum_range(Readable& file, uint64_t offset, uint64_t size) {
   Checksum sum;
-  read_in_chunks(file, offset, size, [&](std::string_view bytes) { sum.append(bytes); });
+  read_in_blocks(file, offset, size, [&](std::string_view bytes) { sum.append(bytes); });
   return sum;
 }
 
@@ -23,7 +24,18 @@ Checksum Checksum::of(std::string_view bytes) {
   return sum;
 }
 
-Checksum Checksum::of(const File& file) { return sum_range(file, 0, file.status().size); }
+Checksum Checksum::of(const File& file, unsigned threads) {
+  constexpr uint64_t kLeastStretch = uint64_t{1} << 20;
+  const uint64_t size = file.status().size;
+  std::vector<Checksum> sums(std::clamp<uint64_t>(size / kLeastStretch, 1, threads));
+  const uint64_t stretch = size / sums.size();
+  in_parallel(sums.size(), [&](size_t i) {
+    sums[i] = sum_range(file, i * stretch, i + 1 < sums.size() ? stretch : size - i * stretch);
+  });
+  Checksum whole;
+  for (const Checksum sum : sums) whole.append(sum);
+  return whole;
+}
 
 Checksum Checksum::of(const File& file, uint64_t offset, uint64_t size) {
   return sum_range(file, offset, size);
@@ -36,6 +48,8 @@ Checksum Checksum::of(OutputFile& file, uint64_t offset, uint64_t size) {
 void Checksum::check(OutputFile& file, uint64_t offset) const {
   try {
     if (of(file, offset, size) == *this) return;
+  } catch (const IoError&) {
+    throw;  // The next try may read them.
   } catch (const Error&) {
     throw Error("its temporary files are missing or cut short");
   }

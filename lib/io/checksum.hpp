@@ -4,8 +4,8 @@
 #include <string_view>
 
 #include "formats/base/json.hpp"
-#include "lib/io/file.hpp"
-#include "lib/io/file_system.hpp"
+#include "lib/os/file.hpp"
+#include "lib/os/file_system.hpp"
 
 namespace tokmill {
 
@@ -16,7 +16,7 @@ struct Checksum {
   uint64_t size = 0;
 
   static Checksum of(std::string_view bytes);
-  static Checksum of(const File& file);
+  static Checksum of(const File& file, unsigned threads = 1);
   static Checksum of(const File& file, uint64_t offset, uint64_t size);
   static Checksum of(OutputFile& file, uint64_t offset, uint64_t size);
 

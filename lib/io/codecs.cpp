@@ -2,8 +2,11 @@
 
 #include <bzlib.h>
 #include <isa-l/igzip_lib.h>
+#include <lz4frame.h>
 #include <lzma.h>
+#include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include <algorithm>
 
@@ -35,27 +38,76 @@ bool skip_padding(std::string_view& input) {
   return input.empty();
 }
 
+/// zstd and lz4 share the frames that a reader passes over. Returns what follows any, or nothing if
+/// that is not in the `head`.
+std::string_view after_skippable_frames(std::string_view head) {
+  while (head.size() >= 4 &&
+         (load<uint32_t>(head.data()) & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START) {
+    const size_t size = head.size() < 8 ? 0 : load<uint32_t>(head.data() + 4);
+    head.remove_prefix(std::min(head.size(), 8 + size));
+  }
+  return head;
+}
+
+class Lz4 final : public Decompressor {
+ public:
+  Lz4() {
+    if (LZ4F_isError(LZ4F_createDecompressionContext(&context_, LZ4F_VERSION)) != 0)
+      throw std::bad_alloc();
+  }
+  ~Lz4() override { LZ4F_freeDecompressionContext(context_); }
+
+  static bool has_magic(std::string_view head) {
+    return after_skippable_frames(head).starts_with("\x04\x22\x4D\x18");
+  }
+
+  bool decode(std::string_view& input, std::span<char>& room) override {
+    if (ended_ && skip_padding(input)) return true;
+    size_t read = input.size();
+    size_t written = room.size();
+    const size_t status =
+        LZ4F_decompress(context_, room.data(), &written, input.data(), &read, nullptr);
+    if (LZ4F_isError(status) != 0) {
+      // The codes themselves are not in the library's stable interface.
+      const std::string_view cause = LZ4F_getErrorName(status);
+      if (cause == "ERROR_allocation_failed") throw std::bad_alloc();
+      throw Error("{}", cause);
+    }
+    input.remove_prefix(read);
+    room = room.subspan(written);
+    ended_ = status == 0;
+    return ended_;
+  }
+
+ private:
+  LZ4F_dctx* context_ = nullptr;
+  bool ended_ = true;
+};
+
 class Zstd final : public Decompressor {
  public:
-  Zstd() { ZSTD_DCtx_setParameter(context_, ZSTD_d_windowLogMax, 31); }
+  Zstd() {
+    if (context_ == nullptr) throw std::bad_alloc();
+    ZSTD_DCtx_setParameter(context_, ZSTD_d_windowLogMax, 31);
+  }
   ~Zstd() override { ZSTD_freeDCtx(context_); }
 
   static bool has_magic(std::string_view head) {
-    if (head.size() < 4) return false;
-    const auto magic = load<uint32_t>(head.data());
-    return magic == ZSTD_MAGICNUMBER ||
-           (magic & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START;
+    const std::string_view rest = after_skippable_frames(head);
+    return rest.size() < head.size() || rest.starts_with("\x28\xB5\x2F\xFD");
   }
 
   bool decode(std::string_view& input, std::span<char>& room) override {
     ZSTD_inBuffer in{input.data(), input.size(), 0};
     ZSTD_outBuffer out{room.data(), room.size(), 0};
     const size_t status = ZSTD_decompressStream(context_, &out, &in);
+    if (ZSTD_getErrorCode(status) == ZSTD_error_memory_allocation) throw std::bad_alloc();
     if (ZSTD_isError(status) != 0) throw Error("{}", ZSTD_getErrorName(status));
     input.remove_prefix(in.pos);
     room = room.subspan(out.pos);
     return status == 0;
   }
+  uint64_t memory() const override { return ZSTD_sizeof_DStream(context_); }
 
  private:
   ZSTD_DCtx* context_ = ZSTD_createDCtx();
@@ -93,19 +145,14 @@ class Gzip final : public Decompressor {
   bool in_header_ = true;
 };
 
-class Xz final : public Decompressor {
+/// The two formats of liblzma, which differ in how a decoder is started.
+class LzmaDecoder : public Decompressor {
  public:
-  ~Xz() override { lzma_end(&state_); }
-
-  static bool has_magic(std::string_view head) {
-    return head.starts_with(
-        "\xFD"
-        "7zXZ\0"sv);
-  }
+  ~LzmaDecoder() override { lzma_end(&state_); }
 
   bool decode(std::string_view& input, std::span<char>& room) override {
     if (ended_ && skip_padding(input)) return true;
-    if (ended_ && lzma_stream_decoder(&state_, UINT64_MAX, 0) != LZMA_OK) throw std::bad_alloc();
+    if (ended_ && start(&state_) != LZMA_OK) throw std::bad_alloc();
     const lzma_ret status = run_step(state_, input, room,
                                      [](lzma_stream* state) { return lzma_code(state, LZMA_RUN); });
     if (status == LZMA_MEM_ERROR) throw std::bad_alloc();
@@ -113,10 +160,39 @@ class Xz final : public Decompressor {
     if (!ended_ && status != LZMA_OK && status != LZMA_BUF_ERROR) throw Error("invalid data");
     return ended_;
   }
+  uint64_t memory() const override { return lzma_memusage(&state_); }
 
  private:
+  virtual lzma_ret start(lzma_stream* state) = 0;
+
   lzma_stream state_ = LZMA_STREAM_INIT;
   bool ended_ = true;
+};
+
+class Xz final : public LzmaDecoder {
+ public:
+  static bool has_magic(std::string_view head) { return head.starts_with("\xFD\x37zXZ\0"sv); }
+
+ private:
+  lzma_ret start(lzma_stream* state) override { return lzma_stream_decoder(state, UINT64_MAX, 0); }
+};
+
+class Lzma final : public LzmaDecoder {
+ public:
+  /// The format has no magic. Like xz, this asks for a header that a real encoder writes: a byte of
+  /// properties, a dictionary of 2^n or 3 * 2^n bytes, a size that is unknown or sane, and a zero.
+  static bool has_magic(std::string_view head) {
+    if (head.size() < 14 || head[0] == 0 || uint8_t(head[0]) >= 9 * 5 * 5 || head[13] != 0)
+      return false;
+    const auto dictionary = load<uint32_t>(&head[1]);
+    const auto size = load<uint64_t>(&head[5]);
+    const bool is_round = std::has_single_bit(dictionary % 3 == 0 ? dictionary / 3 : dictionary);
+    const bool has_sane_size = head[0] == ']' && size < uint64_t{1} << 38;
+    return dictionary >= LZMA_DICT_SIZE_MIN && is_round && (size == UINT64_MAX || has_sane_size);
+  }
+
+ private:
+  lzma_ret start(lzma_stream* state) override { return lzma_alone_decoder(state, UINT64_MAX); }
 };
 
 class Bzip2 final : public Decompressor {
@@ -133,11 +209,14 @@ class Bzip2 final : public Decompressor {
     if (ended_ && skip_padding(input)) return true;
     if (ended_ && BZ2_bzDecompressInit(&state_, 0, 0) != BZ_OK) throw std::bad_alloc();
     const int status = run_step(state_, input, room, BZ2_bzDecompress);
+    if (status == BZ_MEM_ERROR) throw std::bad_alloc();
     if (status < 0) throw Error("invalid data");
     ended_ = status == BZ_STREAM_END;
     if (ended_) BZ2_bzDecompressEnd(&state_);
     return ended_;
   }
+  /// Four bytes for each of a block's 900,000.
+  uint64_t memory() const override { return 3'600'000; }
 
  private:
   bz_stream state_{};
@@ -150,8 +229,9 @@ constexpr Codec codec(std::string_view name) {
           []() -> std::unique_ptr<Decompressor> { return std::make_unique<Decoder>(); }};
 }
 
-constexpr Codec kCodecs[] = {codec<Zstd>("zstd"), codec<Gzip>("gzip"), codec<Xz>("xz"),
-                             codec<Bzip2>("bzip2")};
+/// zstd takes any skippable frame for its own, so lz4 is asked first.
+constexpr Codec kCodecs[] = {codec<Lz4>("lz4"), codec<Zstd>("zstd"),   codec<Gzip>("gzip"),
+                             codec<Xz>("xz"),   codec<Bzip2>("bzip2"), codec<Lzma>("lzma")};
 
 }  // namespace
 
@@ -160,6 +240,22 @@ const Codec* find_codec(std::string_view head) {
     if (candidate.has_magic(head)) return &candidate;
   }
   return nullptr;
+}
+
+std::string gzip_member(std::string_view text) {
+  constexpr int kGzipWindow = 16 + MAX_WBITS;
+  z_stream stream{};
+  if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, kGzipWindow, 8, Z_DEFAULT_STRATEGY) != Z_OK)
+    throw std::bad_alloc();
+  std::string member(deflateBound(&stream, text.size()), '\0');
+  stream.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(text.data()));
+  stream.avail_in = uInt(text.size());
+  stream.next_out = reinterpret_cast<Bytef*>(member.data());
+  stream.avail_out = uInt(member.size());
+  deflate(&stream, Z_FINISH);
+  member.resize(stream.total_out);
+  deflateEnd(&stream);
+  return member;
 }
 
 }  // namespace tokmill

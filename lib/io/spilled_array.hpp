@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cassert>
 #include <cstdint>
 
 #include "formats/base/buffer.hpp"
@@ -18,7 +19,7 @@ class SpilledArray {
 
   void push_back(T value) {
     tail_.push_back(value);
-    if (tail_.size() >= kChunk) flush();
+    if (tail_.size() >= kBlock) flush();
   }
 
   /// Appends `value(i)` for each i below `count`.
@@ -27,7 +28,7 @@ class SpilledArray {
     T* to = tail_.room_for(count);
     for (size_t i = 0; i < count; ++i) to[i] = value(i);
     tail_.set_end(to + count);
-    if (tail_.size() >= kChunk) flush();
+    if (tail_.size() >= kBlock) flush();
   }
 
   void append(std::span<const T> values) {
@@ -35,6 +36,7 @@ class SpilledArray {
   }
 
   void shrink_to(uint64_t size) {
+    assert(size <= this->size() && size * sizeof(T) >= saved_.size);
     spilled_ = std::min(spilled_, size);
     tail_.resize(size - spilled_);
   }
@@ -62,6 +64,7 @@ class SpilledArray {
 
   /// Up to `count` values from `first` on, after flush(). Safe from several threads.
   Buffer<T> read(uint64_t first, uint64_t count) const {
+    assert(tail_.empty() && first <= spilled_);
     Buffer<T> values;
     values.resize(std::min(count, spilled_ - first));
     file_.read_at(offset_ + first * sizeof(T),
@@ -70,7 +73,7 @@ class SpilledArray {
   }
 
  private:
-  static constexpr size_t kChunk = size_t{1} << 15;
+  static constexpr size_t kBlock = size_t{1} << 15;
 
   OutputFile& file_;
   uint64_t offset_;

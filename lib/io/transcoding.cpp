@@ -27,12 +27,37 @@ size_t unit_size(std::string_view encoding) {
   return name.starts_with("utf16") || name.starts_with("ucs2") ? 2 : 1;
 }
 
+/// glibc reads the bytes of \ and ~ in these as ¥, ₩ and ‾, which no other bytes give. That breaks
+/// JSON's escapes, and neither browsers nor Windows do it.
+bool misreads_ascii(std::string_view encoding) {
+  return encoding == "shiftjisx0213" || encoding == "johab" || encoding.ends_with("cp1361");
+}
+
+std::string restore_ascii(std::string_view text) {
+  return replace_all(replace_all(replace_all(text, "\u00A5", "\\"), "\u20A9", "\\"), "\u203E", "~");
+}
+
+/// Names that iconv lacks or reads otherwise, without their dashes. As in browsers, Shift JIS is
+/// Microsoft's, in which ASCII stays ASCII.
+constexpr std::pair<std::string_view, std::string_view> kEncodingAliases[] = {
+    {"shiftjis", "cp932"},
+    {"sjis", "cp932"},
+    {"xsjis", "cp932"},
+    {"csshiftjis", "cp932"},
+    {"mskanji", "cp932"},
+    {"932", "cp932"},
+    {"sjisx0213", "shiftjisx0213"},
+    {"shiftjis2004", "shiftjisx0213"},
+    {"sjis2004", "shiftjisx0213"},
+    {"macroman", "macintosh"}};
+
 class TranscodedStream final : public Stream {
  public:
   TranscodedStream(std::unique_ptr<Stream> source, const std::string& encoding)
       : source_(std::move(source)),
         converter_(open_converter(encoding)),
-        unit_size_(unit_size(encoding)) {
+        unit_size_(unit_size(encoding)),
+        misreads_ascii_(misreads_ascii(encoding)) {
     if (converter_ == nullptr) throw Error("this system's iconv cannot read {}", encoding);
   }
 
@@ -50,16 +75,16 @@ class TranscodedStream final : public Stream {
 
  private:
   void convert_more() {
-    constexpr size_t kChunk = size_t{64} << 10;
+    constexpr size_t kBlock = size_t{64} << 10;
     constexpr size_t kMostGrowth = 12;  // Some encodings have one byte for four characters.
-    ended_ = source_->append_to(input_, kChunk) < kChunk;
+    ended_ = source_->append_to(input_, kBlock) < kBlock;
     output_.resize(kMostGrowth * input_.size() + 16);
     char* from = input_.data();
     char* to = output_.data();
     size_t left = input_.size();
     size_t room = output_.size();
     while (left > 0 && iconv(converter_.get(), &from, &left, &to, &room) == size_t(-1)) {
-      if (errno == EINVAL && !ended_) break;  // The next chunk completes the character.
+      if (errno == EINVAL && !ended_) break;  // The next block completes the character.
       const size_t skipped = std::min(left, unit_size_);
       from += skipped;
       left -= skipped;
@@ -68,12 +93,15 @@ class TranscodedStream final : public Stream {
     }
     if (ended_) iconv(converter_.get(), nullptr, nullptr, &to, &room);
     input_.erase_front(input_.size() - left);
-    pending_ = {output_.data(), to};
+    output_.set_end(to);
+    if (misreads_ascii_) output_ = Buffer<char>(restore_ascii(view(output_)));
+    pending_ = view(output_);
   }
 
   std::unique_ptr<Stream> source_;
   Converter converter_;
   size_t unit_size_;
+  bool misreads_ascii_;
   Buffer<char> input_;
   Buffer<char> output_;
   std::string_view pending_;
@@ -86,9 +114,12 @@ std::string find_encoding(std::string_view name) {
   const std::string dashed = replace_all(ascii_lower(name), "_", "-");
   const std::string bare = replace_all(dashed, "-", "");
   if (bare == "utf8" || bare == "utf8sig") return "";
+  for (const auto& [alias, known] : kEncodingAliases) {
+    if (bare == alias) return std::string(known);
+  }
   // After a slash come iconv's own options, which would drop bytes silently.
   if (!bare.empty() && name.find('/') == name.npos) {
-    for (const std::string& spelling : {dashed, bare, replace_all(bare, "macroman", "macintosh")}) {
+    for (const std::string& spelling : {dashed, bare}) {
       if (open_converter(spelling) != nullptr) return spelling;
     }
   }

@@ -1,4 +1,4 @@
-#include "lib/train/bpe_trainer.hpp"
+#include "lib/learn/bpe_trainer.hpp"
 
 #include <tuple>
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "formats/base/buffer.hpp"
-#include "formats/base/table.hpp"
+#include "lib/os/table.hpp"
 
 namespace tokmill {
 

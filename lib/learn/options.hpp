@@ -5,7 +5,7 @@
 
 #include "lib/corpus/options.hpp"
 #include "lib/io/memory_budget.hpp"
-#include "lib/pipeline/run_options.hpp"
+#include "lib/io/run_options.hpp"
 
 namespace tokmill {
 
@@ -14,11 +14,12 @@ struct LearningOptions {
   InputOptions input;
   std::string output;  ///< A path, or "-".
   MemoryBudget memory{uint64_t{1} << 30};
+  bool force = false;  ///< Inputs without a document may replace an output.
 };
 
-/// Each thread needs buffers beside its share of the counts, so a small budget allows only a few.
+/// A thread with too small a part of the counts would do little but write them out.
 inline RunOptions within_budget(RunOptions run, const MemoryBudget& budget) {
-  constexpr uint64_t kPerThread = uint64_t{32} << 20;
+  constexpr uint64_t kPerThread = uint64_t{4} << 20;
   run.threads =
       unsigned(std::min<uint64_t>(run.threads, std::max<uint64_t>(2, budget.bytes / kPerThread)));
   return run;

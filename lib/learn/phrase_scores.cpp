@@ -1,4 +1,4 @@
-#include "lib/train/phrases.hpp"
+#include "lib/learn/phrase_scores.hpp"
 
 #include <bit>
 #include <cmath>
@@ -36,68 +36,104 @@ double to_score(uint64_t value) {
   return std::bit_cast<double>((value & kSign) != 0 ? value ^ kSign : ~value);
 }
 
+// A pair's score needs the counts of its first and last words, and the words need not fit in
+// memory. So the pairs are sorted twice, each time to lie just behind one of those words. With _
+// for a space, the keys are:
+//
+//                a word       a pair
+//     counted    new          new_york
+//     by first   new_         new_york
+//     by last    york_        york_ | the count of "new", in 8 bytes | new_york
+//
+// The value is always the word's or the pair's own count. A word's key ends in a space because
+// words may hold control characters, which would otherwise sort between it and its pairs.
+
+using Order = WordTable::Order;
+
+/// Leaves out what is too rare, and returns how many words and pairs there were.
+uint64_t key_by_first(WordCounter& counted, uint64_t min_count, WordCounter::Tally& out) {
+  uint64_t distinct = 0;
+  std::string key;
+  counted.drain(Order::kAny, 1, [&](WordTable::Entry entry) {
+    ++distinct;
+    if (entry.value < min_count) return;
+    key = entry.word;
+    const bool is_word = key.find(' ') == key.npos;
+    if (is_word) key += ' ';
+    out.add(key, entry.value);
+  });
+  return distinct;
+}
+
+void key_by_last(WordCounter& by_first, WordCounter::Tally& out) {
+  uint64_t first_count = 0;
+  std::string key;
+  by_first.drain(Order::kByBytes, 1, [&](WordTable::Entry entry) {
+    const bool is_word = entry.word.ends_with(' ');
+    if (is_word) {
+      first_count = entry.value;
+      out.add(entry.word, entry.value);
+      return;
+    }
+    key = entry.word.substr(entry.word.rfind(' ') + 1);
+    key += ' ';
+    append_value(key, first_count);
+    key += entry.word;
+    out.add(key, entry.value);
+  });
+}
+
+/// Adds the pairs that pass the threshold, with their scores as values.
+void score_pairs(WordCounter& by_last, Totals totals, const PhraseSettings& settings,
+                 WordCounter::Tally& out) {
+  uint64_t last_count = 0;
+  by_last.drain(Order::kByBytes, 1, [&](WordTable::Entry entry) {
+    const std::string_view after_word = entry.word.substr(entry.word.find(' ') + 1);
+    if (after_word.empty()) {
+      last_count = entry.value;
+      return;
+    }
+    const auto first_count = load<uint64_t>(after_word.data());
+    const std::string_view pair = after_word.substr(sizeof(first_count));
+    const double score = score_of(entry.value, first_count, last_count, totals, settings);
+    if (score > settings.threshold) out.add(pair, to_value(score));
+  });
+}
+
 }  // namespace
 
+/// The words are laid out again with single spaces, so that each pair is a view of that text.
 void PairCounter::add(std::span<const std::string_view> words, WordCounter::Tally& tally) {
   size_t size = open_.size();
   for (const std::string_view word : words) size += 1 + word.size();
   text_.resize(std::max(text_.size(), size));
-  char* end = text_.data() + open_.copy(text_.data(), open_.size());
-  const char* start = open_.empty() ? nullptr : text_.data();
+  char* end = std::copy(open_.begin(), open_.end(), text_.data());
+  const char* pair_start = open_.empty() ? nullptr : text_.data();
   keys_.clear();
   for (const std::string_view word : words) {
-    *end++ = ' ';
-    const char* begin = std::exchange(end, end + word.copy(end, word.size()));
+    *end = ' ';
+    char* const begin = end + 1;
+    end = std::copy(word.begin(), word.end(), begin);
     if (!settings_.connectors.empty() && settings_.connectors.contains(word)) continue;
     keys_.push_back(word);
-    if (start != nullptr) keys_.emplace_back(start, size_t(end - start));
-    start = begin;
+    if (pair_start != nullptr) keys_.emplace_back(pair_start, size_t(end - pair_start));
+    pair_start = begin;
   }
   tally.count(keys_);
-  if (start != nullptr) open_.assign(start, size_t(end - start));
+  if (pair_start != nullptr) open_.assign(pair_start, size_t(end - pair_start));
 }
 
 void find_phrases(WordCounter& counter, uint64_t words, const PhraseSettings& settings,
                   const MemoryBudget& spare,
                   const std::function<void(std::string_view phrase, double score)>& visit) {
-  using Order = WordTable::Order;
-  // A pair is scored in two steps, each of which looks up one of its words. A word sorts just
-  // before the keys that start with it and a space, so no step needs all the words in memory.
-  Totals totals{words};
   WordCounter by_first(spare.part(2), 1);
-  WordCounter::Tally& firsts = by_first.add_tally();
-  // Controls may be part of words, so the space that follows a word is part of its key.
-  std::string key;
-  counter.drain(Order::kAny, 1, [&](WordTable::Entry entry) {
-    ++totals.distinct;
-    if (entry.value < settings.min_count) return;
-    key = entry.word;
-    if (key.find(' ') == key.npos) key += ' ';
-    firsts.add(key, entry.value);
-  });
+  const uint64_t distinct = key_by_first(counter, settings.min_count, by_first.add_tally());
 
   WordCounter by_last(spare.part(2), 1);
-  WordCounter::Tally& lasts = by_last.add_tally();
-  uint64_t word_count = 0;
-  by_first.drain(Order::kByBytes, 1, [&](WordTable::Entry entry) {
-    if (entry.word.ends_with(' ')) return lasts.add(entry.word, word_count = entry.value);
-    key.assign(entry.word.substr(entry.word.rfind(' ') + 1)) += ' ';
-    append_value(key, word_count);
-    lasts.add(key.append(entry.word), entry.value);
-  });
+  key_by_last(by_first, by_last.add_tally());
 
   WordCounter by_score = WordCounter::sorter(spare.part(2));
-  WordCounter::Tally& scored = by_score.add_tally();
-  by_last.drain(Order::kByBytes, 1, [&](WordTable::Entry entry) {
-    const std::string_view rest = entry.word.substr(entry.word.find(' ') + 1);
-    if (rest.empty()) {
-      word_count = entry.value;
-      return;
-    }
-    const double score =
-        score_of(entry.value, load<uint64_t>(rest.data()), word_count, totals, settings);
-    if (score > settings.threshold) scored.add(rest.substr(sizeof(uint64_t)), to_value(score));
-  });
+  score_pairs(by_last, {words, distinct}, settings, by_score.add_tally());
   by_score.drain(Order::kByValue, 1, [&](WordTable::Entry entry) {
     visit(replace_all(entry.word, " ", "_"), to_score(entry.value));
   });
@@ -117,7 +153,8 @@ uint64_t join_phrases(std::string_view sentence, const WordTable& phrases,
       pair.assign(out, start);
       std::replace(pair.begin(), pair.end(), ' ', '_');
       if (phrases.find(pair)) {
-        out.replace(std::exchange(start, out.npos), pair.size(), pair);
+        out.replace(start, pair.size(), pair);
+        start = out.npos;
         ++joined;
         return;
       }

@@ -3,7 +3,7 @@
 #include <set>
 #include <string>
 
-#include "lib/train/word_counter.hpp"
+#include "lib/sort/word_counter.hpp"
 
 /// Bigram phrases as gensim's Phrases finds them, after Mikolov and others (2013) and Bouma (2009).
 /// A *pair* is two words that are no connectors, and any connectors between them.

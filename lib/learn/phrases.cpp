@@ -1,9 +1,9 @@
 #include "lib/learn/phrases.hpp"
 
 #include <atomic>
+#include <filesystem>
 
-#include "formats/base/strings.hpp"
-#include "lib/io/stream.hpp"
+#include "lib/learn/phrase_lists.hpp"
 
 namespace tokmill {
 namespace {
@@ -37,7 +37,8 @@ class PairSource final : public WordSource {
 /// The phrases to join, which have to be in memory.
 class PhraseSet {
  public:
-  explicit PhraseSet(uint64_t memory) : memory_(memory) {}
+  explicit PhraseSet(const MemoryBudget& budget)
+      : memory_(std::max<uint64_t>(budget.bytes, 1 << 20)) {}
 
   void add(std::string_view phrase) {
     if (table_.memory_with(1, phrase.size()) > memory_)
@@ -55,6 +56,10 @@ class PhraseSet {
 struct JoinedLines final : BatchResult {
   JoinedLines(TextOutput& to, uint64_t& sum) : output(to), total(sum) {}
 
+  void transfer(Transfer& transfer) override {
+    transfer.array(text);
+    transfer.value(joined);
+  }
   void commit(const DocumentBatch& /*batch*/) override {
     output.text() += text;
     total += joined;
@@ -89,55 +94,14 @@ class Joiner final : public CorpusWorker {
 };
 
 CorpusCounts join_corpus(const CorpusPass& pass, const PhraseSet& phrases,
-                         const PhraseSettings& settings, TextOutput& output, uint64_t& joined) {
-  return run_corpus_job(
-      {[&] { return std::make_unique<Joiner>(phrases.table(), settings); },
-       [&] { return std::make_unique<JoinedLines>(output, joined); }, pass.errors},
-      pass.options, pass.inputs, pass.run);
-}
-
-/// The phrase of a line as write_phrases() writes it, or else an empty view.
-std::string_view phrase_of(std::string_view line) {
-  const std::string_view phrase = line.substr(0, line.find(' '));
-  const std::string_view number = line.substr(std::min(phrase.size() + 1, line.size()));
-  double score = 0;
-  const auto [end, error] = std::from_chars(number.begin(), number.end(), score);
-  return error == std::errc() && end == number.end() && phrase.find('_') != phrase.npos ? phrase
-                                                                                        : "";
-}
-
-/// How many phrases the file lists. 0 if it is no such list.
-uint64_t read_list(const PhrasesOptions& options, const RunOptions& run, PhraseSet& phrases) {
-  const std::string& path = options.apply;
-  const auto status = status_of(path);
-  if (!status || !status->is_regular) return 0;
-  constexpr size_t kChunk = size_t{64} << 10;
-  const std::unique_ptr<Stream> stream = open_stream(File(path));
-  Buffer<char> text;
-  if (stream->append_to(text, kChunk) == 0)
-    throw Error("{} is empty, so it lists no phrase; remove it if the joined corpus is to go there",
-                path);
-  if (phrase_of(trim(view(text).substr(0, view(text).find('\n')))).empty()) return 0;
-  while (stream->append_to(text, kChunk) > 0) {
-  }
-  uint64_t count = 0;
-  bool lacks_connectors = false;
-  for_each_line(view(text), [&](std::string_view line, size_t number) {
-    if (line.empty()) return;
-    const std::string_view phrase = phrase_of(line);
-    if (phrase.empty())
-      throw Error("{}:{}: this starts as a list of phrases, but has {}; mend or remove the file",
-                  path, number, quote(line));
-    phrases.add(phrase);
-    lacks_connectors |=
-        options.settings.connectors.empty() && phrase.find('_') != phrase.rfind('_');
-    ++count;
-  });
-  if (lacks_connectors)
-    run.warn(path +
-             " has phrases of more than two words, which are joined only with the "
-             "--connector-words that found them");
-  return count;
+                         const PhraseSettings& settings, const MemoryBudget& budget,
+                         TextOutput& output, uint64_t& joined) {
+  const CorpusJob job{
+      .make_worker = [&] { return std::make_unique<Joiner>(phrases.table(), settings); },
+      .make_result = [&] { return std::make_unique<JoinedLines>(output, joined); },
+      .errors = pass.errors,
+      .folder = budget.folder};
+  return run_corpus_job(job, pass.options, pass.inputs, pass.run);
 }
 
 void check_threshold(const PhraseSettings& settings) {
@@ -147,53 +111,130 @@ void check_threshold(const PhraseSettings& settings) {
     throw UsageError("--scoring npmi needs a --threshold from -1 to 1, such as 0.5");
 }
 
+/// Whether `path` is the output, or one of the files that go with it.
+bool belongs_to(const std::string& output, const std::string& path) {
+  namespace fs = std::filesystem;
+  const std::string start = fs::weakly_canonical(fs::absolute(output));
+  const std::string whole = fs::weakly_canonical(fs::absolute(path));
+  if (!whole.starts_with(start)) return false;
+  std::string_view rest = std::string_view(whole).substr(start.size());
+  if (rest.starts_with(ErrorLog::kSuffix)) rest.remove_prefix(ErrorLog::kSuffix.size());
+  return rest.empty() || rest == Publisher::kTemporary || rest == OutputLock::kSuffix;
+}
+
+void check_paths(const PhrasesOptions& options) {
+  const std::string& output = options.common.output;
+  int given = 0;
+  for (const std::string& path : {options.joined, options.list, options.apply}) {
+    if (path.empty()) continue;
+    ++given;
+    if (belongs_to(output, path) || belongs_to(path, output))
+      throw UsageError("{} and -o name the same file, or one that the other needs", path);
+  }
+  if (given > 1) throw UsageError("choose one of --joined, --using and --apply");
+}
+
+std::vector<std::string> settings_files(const PhrasesOptions& options) {
+  std::vector<std::string> paths = options.connector_files;
+  paths.push_back(options.common.input.files_from);
+  return paths;
+}
+
+/// What the two jobs share.
+struct PhraseJob {
+  const PhrasesOptions& options;
+  std::vector<Input>& inputs;
+  TextOutput& output;
+  MemoryBudget budget;
+  RunOptions run;
+};
+
+PhrasesResult join_listed(const PhraseJob& job, const std::string& list) {
+  const auto& [options, inputs, output, budget, run] = job;
+  PhrasesResult result{.list = list, .joined_path = options.common.output};
+  PhraseSet phrases(budget);
+  bool has_long_phrases = false;
+  read_phrase_list(list, options.list.empty(), [&](std::string_view phrase) {
+    phrases.add(phrase);
+    has_long_phrases |= phrase.find('_') != phrase.rfind('_');
+    ++result.phrases;
+  });
+  if (has_long_phrases && options.settings.connectors.empty()) {
+    run.warn(list +
+             " has phrases of more than two words, which are joined only with the "
+             "--connector-words that found them");
+  }
+  result.corpus = join_corpus({options.common.input, inputs, run, output.errors()}, phrases,
+                              options.settings, budget, output, result.joined);
+  output.publish(result.corpus, options.common.force);
+  return result;
+}
+
+/// Writes them to the output, and adds them to any `phrases`.
+PhrasesResult find_in_corpus(const PhraseJob& job, PhraseSet* phrases) {
+  const PhraseSettings& settings = job.options.settings;
+  PhrasesResult result;
+  WordCounter counter(job.budget, job.run.threads);
+  std::atomic<uint64_t> words = 0;
+  result.corpus =
+      count_corpus([&] { return std::make_unique<PairSource>(settings, words); },
+                   {job.options.common.input, job.inputs, job.run, job.output.errors()}, counter);
+  find_phrases(counter, words, settings, job.budget.part(3),
+               [&](std::string_view phrase, double score) {
+                 job.output.text() += fmt::format("{} {}\n", phrase, score);
+                 ++result.phrases;
+                 if (phrases != nullptr) phrases->add(phrase);
+               });
+  return result;
+}
+
+PhrasesResult find_and_join(const PhraseJob& job, const std::string& path, bool may_hold_list,
+                            const Print& print) {
+  const LearningOptions& common = job.options.common;
+  if (!are_all_files(job.inputs))
+    throw UsageError("joining reads the corpus twice, which a pipe does not allow; give a file");
+  TextOutput joined(path, job.inputs, settings_files(job.options), print, job.run);
+  PhraseSet phrases(job.budget);
+  PhrasesResult result = find_in_corpus(job, &phrases);
+  RunOptions quiet = job.run;
+  quiet.on_warning = nullptr;  // The first pass has given them.
+  join_corpus({common.input, job.inputs, quiet}, phrases, job.options.settings, job.budget, joined,
+              result.joined);
+  // A corpus of short lines looks like a list too, and only its text tells a rerun apart.
+  if (may_hold_list && !joined.repeats_earlier()) {
+    throw UsageError(
+        "{0} looks like a list of phrases, so it is not replaced; pass --using {0} to join "
+        "those, or --joined {0} to write the corpus there",
+        path);
+  }
+  TextOutput::publish_together({&joined, &job.output}, result.corpus, common.force);
+  result.joined_path = path;
+  return result;
+}
+
 }  // namespace
 
 PhrasesResult write_phrases(const PhrasesOptions& options, const RunOptions& all_threads,
                             const Print& print) {
-  const auto& [reading, path, memory] = options.common;
-  const PhraseSettings& settings = options.settings;
-  const bool joins = !options.apply.empty();
-  check_threshold(settings);
-  namespace fs = std::filesystem;
-  if (joins &&
-      fs::weakly_canonical(fs::absolute(options.apply)) == fs::weakly_canonical(fs::absolute(path)))
-    throw UsageError("--apply and -o name the same file");
-  std::vector<Input> inputs = list_inputs(reading);
-  TextOutput output(path, inputs, print);
-  const MemoryBudget budget = memory.beside(path);
-  RunOptions run = within_budget(all_threads, budget);
+  const LearningOptions& common = options.common;
+  check_threshold(options.settings);
+  check_paths(options);
+  std::vector<Input> inputs = list_inputs(common.input, all_threads);
+  std::vector<std::string> also_read = settings_files(options);
+  also_read.insert(also_read.end(), {options.list, options.apply});
+  TextOutput output(common.output, inputs, also_read, print, all_threads);
+  const MemoryBudget budget = common.memory.beside(common.output);
+  const PhraseJob job{options, inputs, output, budget, within_budget(all_threads, budget)};
 
-  PhraseSet phrases(std::max<uint64_t>(budget.bytes, 1 << 20));
-  PhrasesResult result{.phrases = joins ? read_list(options, run, phrases) : 0};
-  result.used_list = result.phrases > 0;
-  if (result.used_list) {
-    result.corpus = join_corpus({reading, inputs, run, output.errors()}, phrases, settings, output,
-                                result.joined);
-    output.publish();
-    return result;
+  if (!options.list.empty()) return join_listed(job, options.list);
+  if (!options.joined.empty()) return find_and_join(job, options.joined, false, print);
+  if (!options.apply.empty()) {
+    const PhraseFile kind = classify_phrase_file(options.apply);
+    if (kind == PhraseFile::kScored) return join_listed(job, options.apply);
+    return find_and_join(job, options.apply, kind == PhraseFile::kListLike, print);
   }
-  if (joins && !are_all_files(inputs))
-    throw UsageError("--apply reads the corpus twice, which a pipe does not allow; give a file");
-  std::optional<TextOutput> joined;
-  if (joins) joined.emplace(options.apply, inputs, print);
-
-  WordCounter counter(budget, run.threads);
-  std::atomic<uint64_t> words = 0;
-  result.corpus = count_corpus([&] { return std::make_unique<PairSource>(settings, words); },
-                               {reading, inputs, run, output.errors()}, counter);
-  find_phrases(counter, words, settings, budget.part(3),
-               [&](std::string_view phrase, double score) {
-                 output.text() += fmt::format("{} {}\n", phrase, score);
-                 ++result.phrases;
-                 if (joins) phrases.add(phrase);
-               });
-  if (joins) {
-    run.on_warning = nullptr;  // The first pass has given them.
-    join_corpus({reading, inputs, run}, phrases, settings, *joined, result.joined);
-    joined->publish();
-  }
-  output.publish();
+  PhrasesResult result = find_in_corpus(job, nullptr);
+  output.publish(result.corpus, common.force);
   return result;
 }
 

@@ -6,6 +6,7 @@
 
 #include "lib/corpus/inputs.hpp"
 #include "lib/pipeline/error_log.hpp"
+#include "lib/pipeline/position.hpp"
 
 namespace tokmill {
 
@@ -15,8 +16,10 @@ using Print = std::function<void(std::string_view)>;
 /// path "-", the text is printed as it comes.
 class TextOutput {
  public:
-  /// Refuses to write over one of the `inputs`.
-  TextOutput(const std::string& path, std::vector<Input>& inputs, Print print);
+  /// Leaves its own temporaries out of the `inputs`, and refuses to write over any other, or over
+  /// the paths that the job has `also_read`. The inputs must outlive it.
+  TextOutput(const std::string& path, std::vector<Input>& inputs,
+             const std::vector<std::string>& also_read, Print print, const RunOptions& run);
 
   ErrorLog* errors() { return errors_ ? &*errors_ : nullptr; }
 
@@ -25,7 +28,13 @@ class TextOutput {
     if (text_.size() >= size_t{256} << 10) flush();
     return text_;
   }
-  void publish();
+  /// Whether the file that it is about to replace holds the same text.
+  bool repeats_earlier();
+
+  /// Unless `force` is set, throws an Error if a file would give way to the result of no document.
+  void publish(const CorpusCounts& counts, bool force) { publish_together({this}, counts, force); }
+  static void publish_together(std::initializer_list<TextOutput*> outputs,
+                               const CorpusCounts& counts, bool force);
 
  private:
   void flush();

@@ -6,11 +6,11 @@
 #include "formats/tokenizer/components.hpp"
 #include "formats/tokenizer/spelling.hpp"
 #include "formats/tokenizer/trained_bpe.hpp"
-#include "lib/match/matcher.hpp"
-#include "lib/pipeline/seam_cutter.hpp"
-#include "lib/pipeline/tokenizer_source.hpp"
+#include "lib/encode/seam_cutter.hpp"
+#include "lib/learn/bpe_trainer.hpp"
+#include "lib/tokenizer/match/matcher.hpp"
 #include "lib/tokenizer/stages.hpp"
-#include "lib/train/bpe_trainer.hpp"
+#include "lib/tokenizer/tokenizer_source.hpp"
 
 namespace tokmill {
 namespace {
@@ -24,7 +24,6 @@ class PieceSource final : public WordSource {
         seams_(tokenizer) {}
 
   void count(DocumentBatch& batch, WordCounter::Tally& tally) override {
-    const Scan scan = pre_tokenizer_.last_scan();
     const auto flush = [&] {
       tally.count(pieces_, true);
       pieces_.clear();
@@ -32,7 +31,7 @@ class PieceSource final : public WordSource {
     const auto on_pieces = [&](const Pieces& found) {
       const char* text = found.text.bytes.data();
       for (const Span span : found.spans) {
-        scan_in_batches(scan, text, span.begin, span.end, [&](uint32_t at, auto ends) {
+        pre_tokenizer_.scan(text, span, scratch_, [&](uint32_t at, auto ends) {
           for (const uint32_t end : ends)
             pieces_.emplace_back(text + std::exchange(at, end), text + end);
           if (pieces_.size() >= 2048) flush();
@@ -43,7 +42,7 @@ class PieceSource final : public WordSource {
     for (const TextPart& part : batch.parts) {
       if (part.text.empty()) continue;
       stages_.prepare({part.text}, part.continues ? Start::kContinued : Start::kDocument,
-                      pre_tokenizer_.step_count() - (scan != nullptr), on_pieces,
+                      pre_tokenizer_.step_count() - pre_tokenizer_.ends_in_scan(), on_pieces,
                       [](auto&, Text) {});
     }
   }
@@ -53,10 +52,12 @@ class PieceSource final : public WordSource {
   const PreTokenizer& pre_tokenizer_;
   Stages stages_;
   SeamCutter seams_;
+  TableScan::Scratch scratch_;
   std::vector<std::string_view> pieces_;
 };
 
-TextSteps choose_steps(const TrainOptions& options) {
+/// Adds the files that it reads to `paths`.
+TextSteps choose_steps(const TrainOptions& options, std::vector<std::string>& paths) {
   if (options.like.empty()) {
     try {
       if (!options.pattern.empty())
@@ -67,15 +68,13 @@ TextSteps choose_steps(const TrainOptions& options) {
     return TextSteps::splitting_by(options.pattern);
   }
   std::optional<std::string> pattern;
-  const TokenizerSource source(
-      options.like, options.pattern, [&](TokenizerSpec& spec, const Json&) {
-        const auto* split = spec.pre_tokenizers.empty()
-                                ? nullptr
-                                : std::get_if<spec::Split>(&spec.pre_tokenizers[0]);
-        const auto* regex =
-            split != nullptr ? std::get_if<spec::Pattern>(&split->matcher) : nullptr;
-        if (regex != nullptr) pattern = regex->text;
-      });
+  const TokenizerSource source({options.like, options.pattern}, {}, [&](TokenizerSpec& spec) {
+    const auto* split =
+        spec.pre_tokenizers.empty() ? nullptr : std::get_if<spec::Split>(&spec.pre_tokenizers[0]);
+    const auto* regex = split != nullptr ? std::get_if<spec::Pattern>(&split->matcher) : nullptr;
+    if (regex != nullptr) pattern = regex->text;
+  });
+  for (std::string& path : source.all_paths()) paths.push_back(std::move(path));
   if (source.path().ends_with(".json")) {
     const Json root = Json::parse(view(read_file(source.path())));
     if (root["model"].is_object()) return TextSteps::borrowed_from(root);
@@ -165,10 +164,11 @@ CountedPieces count_pieces(const TrainOptions& options, const TextSteps& steps,
 }  // namespace
 
 TrainResult train(const TrainOptions& options, const RunOptions& all_threads, const Print& print) {
-  TrainedBpe bpe{choose_steps(options)};
+  std::vector<std::string> also_read{options.common.input.files_from};
+  TrainedBpe bpe{choose_steps(options, also_read)};
   const std::vector<uint32_t> byte_ids = add_first_tokens(options, bpe);
-  std::vector<Input> inputs = list_inputs(options.common.input);
-  TextOutput output(options.common.output, inputs, print);
+  std::vector<Input> inputs = list_inputs(options.common.input, all_threads);
+  TextOutput output(options.common.output, inputs, also_read, print, all_threads);
   const MemoryBudget budget = options.common.memory.beside(options.common.output);
   const RunOptions run = within_budget(all_threads, budget);
 
@@ -192,7 +192,7 @@ TrainResult train(const TrainOptions& options, const RunOptions& all_threads, co
   result.vocabulary_size = bpe.vocabulary.size();
   result.merges = bpe.merges.size();
   output.text() = bpe.dump();
-  output.publish();
+  output.publish(result.corpus, options.common.force);
   return result;
 }
 

@@ -2,7 +2,7 @@
 
 #include "lib/learn/options.hpp"
 #include "lib/learn/text_output.hpp"
-#include "lib/pipeline/word_counting.hpp"
+#include "lib/learn/word_counting.hpp"
 
 namespace tokmill {
 

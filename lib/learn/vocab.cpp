@@ -1,11 +1,13 @@
 #include "lib/learn/vocab.hpp"
 
+#include <atomic>
+
 #include "formats/base/python_text.hpp"
-#include "formats/dataset/dictionary.hpp"
+#include "formats/tokenizer/dictionary.hpp"
 #include "formats/tokenizer/spelling.hpp"
-#include "lib/pipeline/token_batch.hpp"
-#include "lib/pipeline/tokenizer_source.hpp"
-#include "lib/tokenizer/draft_resolver.hpp"
+#include "lib/encode/token_batch.hpp"
+#include "lib/encode/token_counts.hpp"
+#include "lib/tokenizer/tokenizer_source.hpp"
 
 namespace tokmill {
 namespace {
@@ -42,45 +44,55 @@ std::vector<std::string> spell_tokens(const Tokenizer& tokenizer) {
 
 class TokenWords final : public WordSource {
  public:
-  TokenWords(const Tokenizer& tokenizer, std::span<const std::string> spellings)
+  struct Totals {
+    std::atomic<uint64_t> tokens = 0;
+    std::atomic<uint64_t> unknown = 0;
+  };
+
+  TokenWords(const Tokenizer& tokenizer, std::span<const std::string> spellings, Totals& totals)
       : encoder_(tokenizer, SpecialTokens::kMatch, false),
-        resolver_(tokenizer.running_unigram()),
-        cuts_(tokenizer.running_unigram() == nullptr),
         spellings_(spellings),
-        counts_(spellings.size()) {}
+        counts_(spellings.size()),
+        unknown_(tokenizer.unknown_id()),
+        totals_(totals) {}
 
   void count(DocumentBatch& batch, WordCounter::Tally& tally) override {
     encoder_.encode(batch, tokens_);
-
-    resolver_.resolve(tokens_.ids, tokens_.ends);
     for (const TokenId id : tokens_.ids) ++counts_[id];
+    totals_.tokens += tokens_.ids.size();
+    if (unknown_ != kNoToken) totals_.unknown += counts_[unknown_];
     for (const TokenId id : tokens_.ids) {
       if (counts_[id] > 0) tally.add(spellings_[id], std::exchange(counts_[id], 0));
     }
   }
-  Cutter* cutter() override { return cuts_ ? encoder_.cutter() : nullptr; }
+  Cutter* cutter() override { return encoder_.cutter(); }
 
  private:
   BatchEncoder encoder_;
-  DraftResolver resolver_;
-  bool cuts_;
   std::span<const std::string> spellings_;
   TokenBatch tokens_;
   std::vector<uint64_t> counts_;
+  TokenId unknown_;
+  Totals& totals_;
 };
 
-CorpusCounts count_words(const VocabOptions& options, CorpusPass pass, WordCounter& counter) {
+/// Without a `tokenizer`, words are what whitespace parts.
+CorpusCounts count_words(const VocabOptions& options, const Tokenizer* tokenizer, CorpusPass pass,
+                         WordCounter& counter) {
   if (options.from_counts) {
     InputOptions lines = pass.options;
     lines.python_lines = true;  // The first word may start with a byte order mark.
     return count_corpus(std::make_unique<CountLines>, {lines, pass.inputs, pass.run, pass.errors},
                         counter);
   }
-  if (options.tokenizer.empty()) return count_corpus(plain_words, pass, counter);
-  const TokenizerSource source(options.tokenizer, options.pattern);
-  const std::vector<std::string> spellings = spell_tokens(source.tokenizer());
-  return count_corpus([&] { return std::make_unique<TokenWords>(source.tokenizer(), spellings); },
-                      pass, counter);
+  if (tokenizer == nullptr) return count_corpus(plain_words, pass, counter);
+  const std::vector<std::string> spellings = spell_tokens(*tokenizer);
+  TokenWords::Totals totals;
+  CorpusCounts counts = count_corpus(
+      [&] { return std::make_unique<TokenWords>(*tokenizer, spellings, totals); }, pass, counter);
+  const std::string many = describe_many_unknown(totals.unknown, totals.tokens);
+  if (!many.empty()) pass.run.warn(many);
+  return counts;
 }
 
 }  // namespace
@@ -89,21 +101,27 @@ VocabResult write_vocab(const VocabOptions& options, const RunOptions& all_threa
                         const Print& print) {
   InputOptions reading = options.common.input;
   if (options.from_counts) {
-    if (!options.tokenizer.empty())
+    if (!options.tokenizer.name.empty())
       throw UsageError("--from-counts reads no text, so -t does not apply");
     reading.format = InputFormat::kText;
     reading.unit = DocumentUnit::kLine;
   }
-  if (options.tokenizer.empty() && !options.pattern.empty())
+  if (options.tokenizer.name.empty() && !options.tokenizer.pattern.empty())
     throw UsageError("--pattern is for the tokenizer of -t");
   WordRules rules(options.lowercase, options.rules);
-  std::vector<Input> inputs = list_inputs(reading);
-  TextOutput output(options.common.output, inputs, print);
+  std::vector<Input> inputs = list_inputs(reading, all_threads);
+  std::optional<TokenizerSource> source;
+  if (!options.tokenizer.name.empty()) source.emplace(options.tokenizer, all_threads);
+  std::vector<std::string> also_read = source ? source->all_paths() : std::vector<std::string>();
+  also_read.push_back(reading.files_from);
+  TextOutput output(options.common.output, inputs, also_read, print, all_threads);
   const MemoryBudget budget = options.common.memory.beside(options.common.output);
   const RunOptions run = within_budget(all_threads, budget);
 
   WordCounter counter(budget, run.threads);
-  VocabResult result{count_words(options, {reading, inputs, run, output.errors()}, counter)};
+  const Tokenizer* tokenizer = source ? &source->tokenizer() : nullptr;
+  VocabResult result{
+      count_words(options, tokenizer, {reading, inputs, run, output.errors()}, counter)};
   // The rules see each distinct word once, however often it occurs.
   WordCounter rewritten(budget.part(4), 1);
   if (!rules.empty()) {
@@ -125,7 +143,7 @@ VocabResult write_vocab(const VocabOptions& options, const RunOptions& all_threa
         ++result.entries;
         result.words = std::min<uint64_t>(result.words + entry.value, INT64_MAX);
       });
-  output.publish();
+  output.publish(result.corpus, options.common.force);
   return result;
 }
 

@@ -2,8 +2,9 @@
 
 #include "lib/learn/options.hpp"
 #include "lib/learn/text_output.hpp"
-#include "lib/pipeline/word_counting.hpp"
-#include "lib/train/word_rules.hpp"
+#include "lib/learn/word_counting.hpp"
+#include "lib/learn/word_rules.hpp"
+#include "lib/tokenizer/tokenizer_choice.hpp"
 
 namespace tokmill {
 
@@ -13,9 +14,8 @@ struct VocabOptions {
   uint64_t max_size = UINT64_MAX;
   bool lowercase = false;
   std::vector<WordRules::Rule> rules;
-  std::string tokenizer;  ///< If set, its tokens are counted.
-  std::string pattern;
-  bool from_counts = false;  ///< The inputs are earlier outputs.
+  TokenizerChoice tokenizer;  ///< If it has a name, its tokens are counted.
+  bool from_counts = false;   ///< The inputs are earlier outputs.
 };
 
 struct VocabResult {

@@ -1,4 +1,4 @@
-#include "lib/pipeline/word_counting.hpp"
+#include "lib/learn/word_counting.hpp"
 
 #include "formats/base/python_text.hpp"
 
@@ -56,6 +56,7 @@ class CountingWorker final : public CorpusWorker {
 
 /// Sums do not depend on order.
 struct NoResult final : BatchResult {
+  void transfer(Transfer& /*transfer*/) override {}
   void commit(const DocumentBatch& /*batch*/) override {}
 };
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "lib/pipeline/corpus_job.hpp"
-#include "lib/train/word_counter.hpp"
+#include "lib/sort/word_counter.hpp"
 
 namespace tokmill {
 

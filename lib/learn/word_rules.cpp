@@ -1,4 +1,4 @@
-#include "lib/train/word_rules.hpp"
+#include "lib/learn/word_rules.hpp"
 
 #include <re2/re2.h>
 

@@ -1,4 +1,4 @@
-#include "lib/io/file_system.hpp"
+#include "lib/os/file_system.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -6,7 +6,7 @@
 #include <cerrno>
 #include <cstdio>
 
-#include "lib/io/shared_writer.hpp"
+#include "lib/os/shared_writer.hpp"
 
 namespace tokmill {
 namespace {
@@ -78,7 +78,7 @@ class RealFileSystem final : public FileSystem {
 }  // namespace
 
 void OutputFile::copy_at(uint64_t offset, const File& source, uint64_t from, uint64_t size) {
-  read_in_chunks(source, from, size, [&](std::string_view bytes) {
+  read_in_blocks(source, from, size, [&](std::string_view bytes) {
     write_at(offset, bytes);
     offset += bytes.size();
   });

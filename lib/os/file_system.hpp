@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "lib/io/file.hpp"
+#include "lib/os/file.hpp"
 
 namespace tokmill {
 

@@ -4,7 +4,7 @@
 
 #include <string_view>
 
-#include "lib/io/file.hpp"
+#include "lib/os/file.hpp"
 
 namespace tokmill {
 

@@ -1,4 +1,4 @@
-#include "lib/io/shared_writer.hpp"
+#include "lib/os/shared_writer.hpp"
 
 #include <fcntl.h>
 #include <linux/magic.h>
@@ -6,6 +6,9 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <ctime>
+
+#include "lib/os/limits.hpp"
 
 namespace tokmill {
 namespace {
@@ -21,13 +24,80 @@ bool reserves_on_fault(const File& file) {
   return magic == TMPFS_MAGIC || magic == EXT4_SUPER_MAGIC || magic == XFS_SUPER_MAGIC;
 }
 
+std::chrono::nanoseconds cpu_time_of_thread() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
+
 }  // namespace
 
+SharedWriter::SharedWriter(const File& file) : file_(file), is_local_(reserves_on_fault(file)) {}
+
 void SharedWriter::write_at(uint64_t offset, std::string_view bytes) {
-  if (writing_ > 0 && bytes.size() >= kSmallestMapped && write_mapped(offset, bytes)) return;
+  const bool should_map = is_crowded_ && writing_ > 0 && bytes.size() >= kSmallestMapped;
+  if (should_map && write_mapped(offset, bytes)) return;
   ++writing_;  // A failure ends the job, so the count need not survive one.
-  file_.write_at(offset, bytes);
+  write_gathered(offset, bytes);
   --writing_;
+}
+
+void SharedWriter::write_gathered(uint64_t offset, std::string_view bytes) {
+  // Network file systems do take several writes to a file at once.
+  const unsigned most_gatherers = is_local_ ? 1 : 4;
+  Request own{offset, bytes};
+  std::unique_lock lock(mutex_);
+  requests_.push_back(&own);
+  while (!own.is_done) {
+    if (requests_.empty() || gatherers_ == most_gatherers) {
+      written_.wait(lock);
+      continue;
+    }
+    std::vector<Request*> taken = std::exchange(requests_, {});
+    ++gatherers_;
+    lock.unlock();
+    const std::chrono::nanoseconds start = cpu_time_of_thread();
+    write_requests(taken);
+    const std::chrono::nanoseconds work = cpu_time_of_thread() - start;
+    lock.lock();
+    note_work(work);
+    --gatherers_;
+    for (Request* request : taken) request->is_done = true;
+    written_.notify_all();
+  }
+  if (own.failure) std::rethrow_exception(own.failure);
+}
+
+/// With the mutex.
+void SharedWriter::note_work(std::chrono::nanoseconds cpu_time) {
+  constexpr std::chrono::milliseconds kPeriod(20);
+  period_work_ += cpu_time;
+  const auto now = std::chrono::steady_clock::now();
+  if (now - period_start_ < kPeriod) return;
+  static const bool has_cores_to_spare = default_threads() >= 4;
+  is_crowded_ = has_cores_to_spare && 2 * period_work_ > now - period_start_;
+  period_start_ = now;
+  period_work_ = {};
+}
+
+void SharedWriter::write_requests(std::span<Request*> requests) const {
+  std::sort(requests.begin(), requests.end(),
+            [](const Request* a, const Request* b) { return a->offset < b->offset; });
+  const auto has_gap = [](const Request* a, const Request* b) {
+    return a->offset + a->bytes.size() != b->offset;
+  };
+  while (!requests.empty()) {
+    const auto last = std::adjacent_find(requests.begin(), requests.end(), has_gap);
+    const std::span<Request*> run(requests.begin(), last == requests.end() ? last : last + 1);
+    try {
+      std::vector<std::string_view> pieces(run.size());
+      for (size_t i = 0; i < run.size(); ++i) pieces[i] = run[i]->bytes;
+      file_.write_all_at(run.front()->offset, pieces);
+    } catch (...) {
+      for (Request* request : run) request->failure = std::current_exception();
+    }
+    requests = requests.subspan(run.size());
+  }
 }
 
 bool SharedWriter::write_mapped(uint64_t offset, std::string_view bytes) {
@@ -57,8 +127,8 @@ std::shared_ptr<char> SharedWriter::window_at(uint64_t start) {
   if (window_ != nullptr && start <= window_start_)
     return start == window_start_ ? window_ : nullptr;
   // fallocate() lengthens the file and, unlike ftruncate(), cannot cut off another thread's write.
-  const bool reaches = reserves_on_fault(file_) &&
-                       fallocate(file_.descriptor(), 0, off_t(start + kWindow - 1), 1) == 0;
+  const bool reaches =
+      is_local_ && fallocate(file_.descriptor(), 0, off_t(start + kWindow - 1), 1) == 0;
   void* memory = reaches ? mmap(nullptr, kWindow, PROT_READ | PROT_WRITE, MAP_SHARED,
                                 file_.descriptor(), off_t(start))
                          : MAP_FAILED;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <functional>
 #include <future>
@@ -22,8 +23,11 @@ class Checkpoints {
 
   /// Passes the state of an earlier run of this job to `apply`, which throws an Error if the
   /// temporaries do not hold what it says. If there is none to use, it warns why and returns false.
+  /// An IoError passes, and leaves the checkpoint for the next try.
   bool restore(const std::function<void(const Json&)>& apply);
 
+  bool is_always_due() const { return enabled_ && run_.checkpoint_seconds == 0.0; }
+  /// If so, save() must follow. It may be asked while that runs.
   bool is_due();
   /// All that `state` describes must have been written.
   void save(Json state);
@@ -50,6 +54,7 @@ class Checkpoints {
  private:
   using Clock = std::chrono::steady_clock;
 
+  void write(const std::string& text);
   void end_after_failure(bool keeps);
 
   std::vector<Publisher*> publishers_;
@@ -58,10 +63,14 @@ class Checkpoints {
   bool enabled_;
   Clock::time_point started_ = Clock::now();
   Clock::time_point saved_ = started_;
+  std::atomic<bool> is_saving_ = false;
   std::future<void> saving_;
 };
 
-/// Each file's path, size and times, for a manifest.
+/// The names of the members in which two objects differ, with commas between them.
+std::string list_differences(const Json& a, const Json& b);
+
+/// Each file's path, size, and times or version, for a manifest.
 Json describe_inputs(std::span<const Input> inputs);
 
 }  // namespace tokmill

@@ -3,15 +3,16 @@
 #include <string_view>
 
 #include "formats/base/json.hpp"
-#include "lib/dataset/spilled_array.hpp"
+#include "formats/dataset/manifest.hpp"
 #include "lib/io/publisher.hpp"
+#include "lib/io/spilled_array.hpp"
 
 namespace tokmill {
 
 /// PREFIX.errors.jsonl: a line for each record that was skipped or repaired.
 class ErrorLog {
  public:
-  static constexpr std::string_view kSuffix = ".errors.jsonl";
+  static constexpr std::string_view kSuffix = Manifest::kErrorsSuffix;
 
   explicit ErrorLog(Publisher& publisher)
       : publisher_(publisher),
@@ -19,6 +20,8 @@ class ErrorLog {
         text_(file_, 0) {}
 
   void add(const Json& entry) { text_.append(entry.dump() + '\n'); }
+  /// Of another such log.
+  void add_lines(std::string_view lines) { text_.append(lines); }
 
   Json save() { return text_.save().to_json(); }
   void restore(const Json& state) { text_.restore(Checksum::from_json(state)); }

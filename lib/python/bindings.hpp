@@ -15,6 +15,7 @@ using Integers = nb::ndarray<const int64_t, nb::ndim<1>, nb::c_contig, nb::devic
 
 void add_dataset(nb::module_& module);
 void add_tokenizer(nb::module_& module);
+void add_writer(nb::module_& module);
 
 /// Keeps `owned` alive for as long as the result lives.
 template <typename T>

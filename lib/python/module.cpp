@@ -28,4 +28,5 @@ NB_MODULE(_native, module) {
   nb::register_exception_translator(translate);
   add_dataset(module);
   add_tokenizer(module);
+  add_writer(module);
 }

@@ -1,4 +1,4 @@
-#include "lib/train/runs.hpp"
+#include "lib/sort/runs.hpp"
 
 #include "formats/base/bytes.hpp"
 

@@ -5,8 +5,8 @@
 #include <mutex>
 #include <vector>
 
-#include "lib/io/file.hpp"
-#include "lib/train/word_table.hpp"
+#include "lib/os/file.hpp"
+#include "lib/sort/word_table.hpp"
 
 namespace tokmill {
 

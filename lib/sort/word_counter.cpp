@@ -1,4 +1,6 @@
-#include "lib/train/word_counter.hpp"
+#include "lib/sort/word_counter.hpp"
+
+#include <cassert>
 
 #include "lib/io/parallel.hpp"
 
@@ -17,10 +19,11 @@ void WordCounter::Tally::make_room(size_t words, size_t bytes) {
 }
 
 void WordCounter::Tally::count(std::span<const std::string_view> words, bool are_padded) {
-  for (size_t size = 0; !words.empty(); words = words.subspan(size)) {
-    size = std::min(words.size(), kWordsAtOnce);
+  while (!words.empty()) {
+    const size_t size = std::min(words.size(), kWordsAtOnce);
     make_room(size, 0);
     table_.count(words.first(size), are_padded);
+    words = words.subspan(size);
   }
 }
 
@@ -49,6 +52,7 @@ WordCounter::Tally& WordCounter::add_tally() {
 }
 
 void WordCounter::drain(Order order, uint64_t least, const VisitWord& visit) {
+  assert(run_order_ == Order::kByBytes || order != Order::kByBytes);
   least = std::max<uint64_t>(least, 1);
   for (Tally& tally : tallies_) {
     if (!tally.queued_.empty()) tally.flush();

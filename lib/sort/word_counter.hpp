@@ -1,9 +1,10 @@
 #pragma once
 
+#include <cassert>
 #include <deque>
 
 #include "lib/io/memory_budget.hpp"
-#include "lib/train/runs.hpp"
+#include "lib/sort/runs.hpp"
 
 namespace tokmill {
 
@@ -55,7 +56,9 @@ class WordCounter {
       : budget_(std::move(budget)),
         tally_memory_(budget_.bytes / tallies),
         run_order_(run_order),
-        runs_(budget_.folder, run_order) {}
+        runs_(budget_.folder, run_order) {
+    assert(tallies > 0);
+  }
 
   void drain_tables(WordTable::Order order, uint64_t least, const VisitWord& visit);
 

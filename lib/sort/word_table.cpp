@@ -1,11 +1,11 @@
-#include "lib/train/word_table.hpp"
+#include "lib/sort/word_table.hpp"
 
 #include <algorithm>
 #include <atomic>
 
 #include "formats/base/bytes.hpp"
 #include "formats/base/error.hpp"
-#include "lib/train/radix_sort.hpp"
+#include "lib/sort/radix_sort.hpp"
 
 namespace tokmill {
 

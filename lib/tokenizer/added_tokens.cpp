@@ -22,20 +22,23 @@ bool starts_in(const unicode::Set& set, std::string_view text) {
 }  // namespace
 
 AddedTokens::AddedTokens(std::vector<spec::AddedToken> tokens)
-    : tokens_(std::move(tokens)), trie_(entries_of(tokens_)), filter_(entries_of(tokens_)) {
+    : tokens_(std::move(tokens)),
+      trie_(entries_of(tokens_)),
+      filter_(entries_of(tokens_)),
+      joins_(PairFilter::of(entries_of(tokens_))) {
   for (const spec::AddedToken& token : tokens_) {
     longest_ = std::max(longest_, token.content.size());
     any_strips_ |= token.lstrip || token.rstrip;
     any_single_word_ |= token.single_word;
     first_characters_.add(utf8::first(token.content));
     last_characters_.add(utf8::last(token.content));
-    joins_.add_neighbours(token.content);
   }
 }
 
 std::optional<AddedTokens::Match> AddedTokens::find(std::string_view text, const Match& last,
                                                     bool match_special) const {
-  for (size_t at = last.text_end; (at = filter_.next(text, at)) < text.size();) {
+  for (size_t at = filter_.next(text, last.text_end); at < text.size();
+       at = filter_.next(text, at)) {
     const auto [index, size] = trie_.longest_prefix(text.substr(at));
     Span span{uint32_t(at), uint32_t(at + size)};
     // A match that a rule turns down still hides the shorter ones within it.
@@ -64,6 +67,12 @@ std::optional<AddedTokens::Match> AddedTokens::find(std::string_view text, const
     return Match{&token, span, uint32_t(at)};
   }
   return std::nullopt;
+}
+
+bool AddedTokens::may_overlap() const {
+  return any_strips_ && std::ranges::any_of(tokens_, [](const spec::AddedToken& token) {
+           return starts_in(unicode::whitespace(), token.content);
+         });
 }
 
 bool AddedTokens::can_cut(std::string_view text, size_t at) const {

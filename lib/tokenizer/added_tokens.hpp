@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "formats/tokenizer/spec.hpp"
-#include "lib/match/text.hpp"
-#include "lib/match/trie.hpp"
-#include "lib/models/pair_filter.hpp"
+#include "lib/tokenizer/match/text.hpp"
+#include "lib/tokenizer/match/trie.hpp"
+#include "lib/tokenizer/models/pair_filter.hpp"
 #include "lib/tokenizer/start_filter.hpp"
 #include "lib/unicode/sets.hpp"
 
@@ -24,6 +24,8 @@ class AddedTokens {
 
   /// No content may be empty.
   explicit AddedTokens(std::vector<spec::AddedToken> tokens);
+  /// For a TableStore to fill.
+  AddedTokens() = default;
 
   /// Calls `on_text(text, start)` for the non-empty stretches between matches, and
   /// `on_token(token, text)` for each match, in order.
@@ -50,7 +52,16 @@ class AddedTokens {
   /// stretch after a token otherwise than a continued one.
   bool can_cut(Seam seam, bool starts_matter) const;
 
+  /// Whether a token could begin within the whitespace that the one before has stripped.
+  bool may_overlap() const;
+
   size_t longest() const { return longest_; }
+
+  static auto members(auto& self) {
+    return std::tie(self.tokens_, self.trie_, self.filter_, self.longest_, self.any_strips_,
+                    self.any_single_word_, self.joins_, self.first_characters_,
+                    self.last_characters_);
+  }
 
  private:
   std::optional<Match> find(std::string_view text, const Match& last, bool match_special) const;

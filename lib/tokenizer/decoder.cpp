@@ -162,8 +162,13 @@ void Decoder::decode(std::span<const std::string_view> tokens, std::string& out)
     out += from_byte_level(tokens);
     return;
   }
+  decode(tokens, 0, steps_.size(), out);
+}
+
+void Decoder::decode(std::span<const std::string_view> tokens, size_t begin, size_t end,
+                     std::string& out) const {
   Strings strings(tokens.begin(), tokens.end());
-  for (size_t i = 0; i < steps_.size(); ++i) {
+  for (size_t i = begin; i < end; ++i) {
     std::visit(Overloaded{[&](const spec::Replace& step) { apply(step, *matchers_[i], strings); },
                           [&](const auto& step) { tokmill::apply(step, strings); }},
                steps_[i]);

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "formats/tokenizer/spec.hpp"
-#include "lib/match/matcher.hpp"
+#include "lib/tokenizer/match/matcher.hpp"
 
 namespace tokmill {
 
@@ -18,6 +18,11 @@ class Decoder {
   /// Appends valid UTF-8: bytes that spell no character become U+FFFD, as in the references.
   void decode(std::span<const std::string_view> tokens, std::string& out) const;
 
+  /// The same by the steps from `begin` to before `end`.
+  void decode(std::span<const std::string_view> tokens, size_t begin, size_t end,
+              std::string& out) const;
+
+  std::span<const spec::Decoder> steps() const { return steps_; }
   bool is_byte_level() const {
     return steps_.size() == 1 && std::holds_alternative<spec::ByteAlphabet>(steps_[0]);
   }

@@ -1,128 +1,134 @@
 #pragma once
 
-#include <array>
+#include <algorithm>
+#include <atomic>
 #include <cstdint>
 #include <optional>
 #include <span>
 #include <string_view>
 
-#if defined(__SSE2__)
-#include <emmintrin.h>
-#endif
-
+#include "formats/base/buffer.hpp"
 #include "formats/base/bytes.hpp"
-#include "formats/base/table.hpp"
 #include "formats/tokenizer/vocabulary.hpp"
+#include "lib/os/table.hpp"
+#include "lib/tokenizer/generations.hpp"
+#include "lib/tokenizer/pretokenize/piece_keys.hpp"
 
+/// The ids of pieces that any thread has encoded. All methods are safe from several threads.
 namespace tokmill {
 
 /// Pieces of up to 15 bytes with up to four ids, which is nearly all of them. A lookup reads one
-/// cache line, and a new entry pushes out the older of the two there.
+/// cache line, which has room for two. The commonest pieces come first, and so get a place.
 class ShortCache {
  public:
-  static constexpr size_t kLongestPiece = 15;
   static constexpr size_t kMostIds = 4;
 
-  /// A piece's bytes, then zeros, and in the last byte its size and a tag. Never all zero.
-  using Key = uint64_t __attribute__((vector_size(16)));
-
+  /// It is written once, and the second half of the key comes last.
   struct Entry {
-    Key key;
-    TokenId ids[kMostIds];  ///< The top byte of the last holds their number.
+    PieceKey key;
+    TokenId ids[kMostIds];  ///< The top byte of the last holds how many of them are unused.
+
+    bool has(PieceKey wanted) const {
+      return __atomic_load_n(&key.second, __ATOMIC_ACQUIRE) == wanted.second &&
+             __atomic_load_n(&key.first, __ATOMIC_RELAXED) == wanted.first;
+    }
+
+    void set_ids(std::span<const TokenId> used) {
+      ids[kMostIds - 1] = TokenId(kMostIds - used.size()) << 24;
+      std::copy(used.begin(), used.end(), ids);
+    }
+    /// Always writes four ids, so as not to branch on their number, which it returns.
+    size_t copy_ids(TokenId* out) const {
+      const size_t unused = ids[kMostIds - 1] >> 24;
+      std::memcpy(out, ids, sizeof(ids));
+      return kMostIds - unused;
+    }
   };
 
   struct alignas(64) Bucket {
     Entry entries[2];
   };
+  static_assert(sizeof(Bucket) == 1 << KeyedLines::kLineBits);
 
-  /// Reads 16 bytes. All longer pieces get one key, which is never stored.
-  static Key key_of(const char* piece, size_t size) {
-    const Shape& shape = kShapes[std::min(size, kLongestPiece + 1)];
-    return (load<Key>(piece) & load<Key>(shape.mask)) | load<Key>(shape.size);
-  }
-  static Key tagged(Key key, unsigned tag) { return key | Key{0, uint64_t{tag} << 61}; }
-  static unsigned tag_of(Key key) { return unsigned(key[1] >> 61); }
-
-  static bool same(Key a, Key b) {
-#if defined(__SSE2__)
-    return _mm_movemask_epi8(_mm_cmpeq_epi8(__m128i(a), __m128i(b))) == 0xFFFF;
-#else
-    return ((a ^ b)[0] | (a ^ b)[1]) == 0;
-#endif
-  }
-
-  /// Finds buckets. A loop keeps it in registers, until the next call of grow_if_crowded().
-  struct Index {
-    Bucket* buckets;
-    int shift;
-
-    Bucket* bucket_of(Key key) const {
-      return buckets + ((key[0] * 0x9E3779B97F4A7C15 + key[1] * 0xD6E8FEB86659FD93) >> shift);
-    }
+  struct Local {
+    size_t uncounted = 0;  ///< Insertions. Counting each at once would make the threads queue up.
   };
-  Index index() { return {buckets_.data(), shift_}; }
 
-  /// Always writes four ids, so as not to branch on their number, which it returns.
-  static uint32_t copy_ids(const Entry& entry, TokenId* out) {
-    store(out, load<Key>(entry.ids) & Key{UINT64_MAX, UINT64_MAX >> 8});
-    return entry.ids[kMostIds - 1] >> 24;
+  /// The first is small, so that short jobs do not pay for clearing a large one.
+  explicit ShortCache(int bits = 12) : buckets_(size_t{1} << bits), bits_(bits) {}
+
+  KeyedLines lines() { return {reinterpret_cast<char*>(buckets_.data()), 64 - bits_}; }
+  Bucket& bucket_of(PieceKey key) {
+    return buckets_[lines().offset_of(key.first, key.second) / sizeof(Bucket)];
   }
 
-  void insert(Bucket& bucket, Key key, std::span<const TokenId> ids);
+  /// False if the key's bucket has no room.
+  bool insert(PieceKey key, std::span<const TokenId> ids, Local& local);
 
-  /// The table starts small, so that short jobs do not pay for clearing a large one.
-  void grow_if_crowded();
+  bool is_full() const { return is_full_.load(std::memory_order_relaxed); }
+  /// A larger one with the same entries. The largest is followed by an empty one, which lets the
+  /// cache follow a corpus whose words change.
+  std::shared_ptr<ShortCache> successor() const;
 
  private:
-  struct alignas(32) Shape {
-    uint8_t mask[16];
-    uint8_t size[16];
-  };
-  static const std::array<Shape, kLongestPiece + 2> kShapes;
-
-  static constexpr int kFirstBits = 12;
-  static constexpr int kLastBits = 18;
-
-  Table<Bucket> buckets_{size_t{1} << kFirstBits};
-  int shift_ = 64 - kFirstBits;
-  size_t insertions_ = 0;
+  Table<Bucket> buckets_;
+  int bits_;
+  std::atomic<bool> is_full_ = false;
+  alignas(64) std::atomic<size_t> insertions_ = 0;
 };
 
-/// The pieces that ShortCache cannot hold, up to a limit. When its memory is full it starts afresh.
+/// The pieces that ShortCache cannot hold, up to a limit.
 class LongCache {
  public:
   static constexpr size_t kLongestPiece = 256;
+
+  /// The words that a thread has claimed for its next records.
+  struct Local {
+    size_t next = 0;
+    size_t end = 0;
+  };
+
+  explicit LongCache(size_t slots = size_t{1} << 13)
+      : slots_(slots), words_(slots * kWordsPerSlot) {}
 
   static uint64_t hash_of(std::string_view piece, unsigned tag) {
     return hash_bytes(piece.substr(0, kLongestPiece)) ^ tag;
   }
 
-  void prefetch_slot(uint64_t hash) const { __builtin_prefetch(&slots_[slot_of(hash)]); }
-  void prefetch_record(uint64_t hash) const {
-    const Slot slot = slots_[slot_of(hash)];
-    __builtin_prefetch(&words_[slot.check == uint32_t(hash) ? slot.record : 0]);
-  }
+  void prefetch_slot(uint64_t hash) const { __builtin_prefetch(&slots_[place_of(hash)]); }
+  void prefetch_record(uint64_t hash) const { __builtin_prefetch(record_for(hash)); }
 
-  /// Valid until the next insert().
+  /// Valid as long as the cache. kPadding bytes follow the ids.
   std::optional<std::span<const TokenId>> find(uint64_t hash, std::string_view piece) const;
-  void insert(uint64_t hash, std::string_view piece, std::span<const TokenId> ids);
+  void insert(uint64_t hash, std::string_view piece, std::span<const TokenId> ids, Local& local);
+
+  bool is_full() const { return is_full_.load(std::memory_order_relaxed); }
+  /// An empty one, which is larger up to a limit.
+  std::shared_ptr<LongCache> successor() const;
 
  private:
-  struct Slot {
-    uint32_t check;  // The hash's low half, which also tells tags apart.
-    uint32_t record;
-  };
-
-  static constexpr size_t kFirstSlots = size_t{1} << 13;
-  static constexpr size_t kMostSlots = size_t{1} << 18;
   static constexpr size_t kWordsPerSlot = 8;
 
-  size_t slot_of(uint64_t hash) const { return (hash >> 32) & (slots_.size() - 1); }
+  size_t place_of(uint64_t hash) const { return (hash >> 32) & (slots_.size() - 1); }
+  /// The empty record if the slot is another hash's.
+  const uint32_t* record_for(uint64_t hash) const {
+    const uint64_t slot = __atomic_load_n(&slots_[place_of(hash)], __ATOMIC_ACQUIRE);
+    return &words_[uint32_t(slot) == uint32_t(hash) ? slot >> 32 : 0];
+  }
 
-  Table<Slot> slots_{kFirstSlots};
+  // A slot has its record's place above the hash's low half, which also tells tags apart.
+  Table<uint64_t> slots_;
   // A record is the piece's size, the number of ids, the ids, and the piece. Word 0 stays zero.
-  Table<uint32_t> words_{kFirstSlots * kWordsPerSlot};
-  size_t used_ = 1;
+  Table<uint32_t> words_;
+  std::atomic<bool> is_full_ = false;
+  alignas(64) std::atomic<size_t> claimed_ = 1;
+};
+
+/// Of one tokenizer, under one treatment of special tokens.
+struct PieceCaches {
+  Generations<ShortCache> short_pieces;
+  Generations<LongCache> long_pieces;
+  Generations<LongCache> close_calls;  ///< Of Unigram, by a fragment with its lead.
 };
 
 }  // namespace tokmill

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "lib/os/table.hpp"
 #include "lib/tokenizer/tokenizer.hpp"
 
 namespace tokmill {
@@ -37,8 +38,9 @@ class SeamFinder {
   Cut decide(std::string_view text, size_t at);
 
   const Tokenizer& tokenizer_;
-  std::vector<Cut> by_bytes_ = std::vector<Cut>(size_t{256} * 256);  // Filled amid ASCII.
-  std::vector<Memo> memos_ = std::vector<Memo>(size_t{1} << 14);
+  // They take memory only as they are filled.
+  Table<Cut> by_bytes_{size_t{256} * 256};  // Filled amid ASCII.
+  Table<Memo> memos_{size_t{1} << 14};
 };
 
 }  // namespace tokmill

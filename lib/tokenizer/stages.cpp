@@ -15,13 +15,22 @@ Text Stages::with_origins(std::string_view text) {
   return {text, origins_.data()};
 }
 
+bool Stages::take_lag() {
+  bool has_lagged = false;
+  for (TextBuffer& buffer : normalizer_scratch_.buffers)
+    has_lagged |= std::exchange(buffer.has_lagged, false);
+  return has_lagged;
+}
+
+void refuse_special_token(std::string_view token) {
+  throw Error(
+      "the text spells the special token {}; pass --special-tokens text to keep it as text, "
+      "or match to encode it as that token",
+      quote(token));
+}
+
 void Stages::count_special(const spec::AddedToken& token) {
-  if (special_ == SpecialTokens::kError) {
-    throw Error(
-        "the text spells the special token {}; pass --special-tokens text to keep it as text, "
-        "or match to encode it as that token",
-        quote(token.content));
-  }
+  if (special_ == SpecialTokens::kError) refuse_special_token(token.content);
   ++special_matches_;
 }
 

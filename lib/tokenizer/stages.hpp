@@ -2,18 +2,22 @@
 
 #include <cstdint>
 
+#include "formats/base/names.hpp"
 #include "lib/tokenizer/tokenizer.hpp"
 
 namespace tokmill {
 
-/// What to do with a special token that the text spells.
-enum class SpecialTokens { kMatch, kText, kError };
+/// Throws the Error of SpecialTokens::kError.
+[[noreturn]] void refuse_special_token(std::string_view token);
 
 /// Leads text through the stages that come before the model. For one thread.
 class Stages {
  public:
   Stages(const Tokenizer& tokenizer, SpecialTokens special)
-      : tokenizer_(tokenizer), special_(special) {}
+      : tokenizer_(tokenizer),
+        special_(special == SpecialTokens::kMatch && tokenizer.splits_special_tokens()
+                     ? SpecialTokens::kText
+                     : special) {}
 
   /// Splits off the added tokens that match raw text. The callbacks are AddedTokens::split's.
   template <typename OnText, typename OnToken>
@@ -49,6 +53,9 @@ class Stages {
 
   /// `text` with each byte's origin set to its own character, until the next call.
   Text with_origins(std::string_view text);
+
+  /// Whether the origins of any text have lagged since the last call.
+  bool take_lag();
 
   /// How many special tokens have been matched so far.
   uint64_t special_matches() const { return special_matches_; }

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "lib/match/trie.hpp"
+#include "lib/tokenizer/match/trie.hpp"
 
 namespace tokmill {
 
@@ -14,9 +14,16 @@ namespace tokmill {
 class StartFilter {
  public:
   explicit StartFilter(std::span<const Trie::Entry> strings);
+  /// For a TableStore to fill.
+  StartFilter() = default;
 
   /// The first such place at or after `from`, or the size of `text`, which kPadding bytes follow.
   size_t next(std::string_view text, size_t from) const;
+
+  static auto members(auto& self) {
+    return std::tie(self.only_first_byte_, self.offsets_, self.gram_mask_, self.stride_,
+                    self.shift_);
+  }
 
  private:
   size_t slot_of(const char* gram) const;

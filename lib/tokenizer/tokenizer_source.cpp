@@ -1,24 +1,17 @@
-#include "lib/pipeline/tokenizer_source.hpp"
+#include "lib/tokenizer/tokenizer_source.hpp"
 
-#include <filesystem>
+#include <map>
 
 #include "formats/base/bytes.hpp"
-#include "formats/base/error.hpp"
 #include "formats/base/strings.hpp"
-#include "formats/dataset/dictionary.hpp"
 #include "formats/tokenizer/readers.hpp"
-#include "lib/io/file.hpp"
+#include "lib/tokenizer/compiled_tokenizer.hpp"
+#include "lib/tokenizer/model_templates.hpp"
+#include "lib/tokenizer/spec_loader.hpp"
 
 namespace tokmill {
 namespace {
 
-namespace fs = std::filesystem;
-
-constexpr std::string_view kConfig = "tokenizer_config.json";
-/// What a model's folder may hold, the most complete first.
-constexpr std::string_view kMainFiles[] = {
-    "tokenizer.json", "tokenizer.model", "spiece.model", "sentencepiece.bpe.model",
-    "vocab.json",     "encoder.json",    "vocab.txt"};
 constexpr std::string_view kWellKnownEnds[] = {"<|endoftext|>",
                                                "<|end_of_text|>",
                                                "</s>",
@@ -31,139 +24,158 @@ constexpr std::string_view kWellKnownEnds[] = {"<|endoftext|>",
                                                "<|return|>",
                                                "<\uFF5Cend\u2581of\u2581sentence\uFF5C>"};
 
-bool is_file_name(const fs::path& name) {
-  const std::string extension = ascii_lower(name.extension().native());
-  return extension == ".json" || extension == ".model" || extension == ".tiktoken" ||
-         extension == ".txt" || extension == ".bpe";
+void check_no_conflict(std::span<const TokenizerChoice::Special> tokens) {
+  std::map<TokenId, std::string_view> contents;
+  std::map<std::string_view, TokenId> ids;
+  for (const auto& [content, id] : tokens) {
+    const std::string_view earlier_content = contents.emplace(id, content).first->second;
+    if (earlier_content != content) {
+      throw UsageError("--special: {} and {} cannot both have the id {}", quote(earlier_content),
+                       quote(content), id);
+    }
+    const TokenId earlier_id = ids.emplace(content, id).first->second;
+    if (earlier_id != id)
+      throw UsageError("--special: {} cannot be both {} and {}", quote(content), earlier_id, id);
+  }
 }
 
-/// A ModelProto starts with its first piece, which starts with its text.
-bool looks_like_sentencepiece(std::string_view file) {
-  return file.size() > 2 && file[0] == '\n' && file[2] == '\n' && file[1] != '\n' && file[1] != '{';
+std::string describe_path(const Tokenizer& tokenizer, const Kernel& kernel) {
+  const std::string own_kernel = fmt::format("the {} kernel", kernel.name);
+  const Named<Engine> names[] = {{Engine::kKernel, own_kernel},
+                                 {Engine::kTable, "a table"},
+                                 {Engine::kRe2, "RE2"},
+                                 {Engine::kOniguruma, "Oniguruma"}};
+  std::vector<std::string_view> engines;
+  for (const Engine engine : tokenizer.pre_tokenizer().engines())
+    engines.push_back(row_of(names, engine).name);
+  const char* cached = tokenizer.word_scan() != nullptr ? "words" : "pieces";
+  if (engines.empty()) return fmt::format("no split pattern; {} are cached", cached);
+  return fmt::format("the split pattern runs on {}; {} are cached", join(engines, ", then "),
+                     cached);
 }
 
 }  // namespace
 
-TokenizerSource::TokenizerSource(const std::string& name, const std::string& pattern,
+TokenizerSource::TokenizerSource(const TokenizerChoice& choice, const RunOptions& run,
                                  const Adjust& adjust)
-    : name_(name), pattern_(pattern), hash_(hash_bytes(pattern)) {
+    : choice_(choice) {
+  check_no_conflict(choice.special);
   const Kernel kernel = chosen_kernel();
-  if (name == "bytes") {
-    tokenizer_ = std::make_unique<Tokenizer>(bytes_tokenizer(), kernel);
-    return;
+  std::optional<CompiledTokenizer> compiled;
+  if (choice.name != "bytes") {
+    files_ = std::make_shared<ModelFiles>(choice.name, run);
+    choice_.name = files_->name();
+    if (!adjust) compiled.emplace(choice, kernel, *files_, run);
   }
-  path_ = find_main_file();
-  TokenizerSpec spec = read_spec(path_);
-  if (adjust) adjust(spec, read_config());
-  tokenizer_ =
-      with_place(path_, [&] { return std::make_unique<Tokenizer>(std::move(spec), kernel); });
-}
 
-std::string TokenizerSource::find_main_file() {
-  std::string given = name_;
-  if (const auto status = status_of(given)) {
-    name_ = absolute_path(given);
-    folder_ = status->is_folder ? given : fs::path(given).parent_path().native();
-    if (!status->is_folder) return given;
-    for (const std::string_view file : kMainFiles) {
-      if (auto path = sibling(file)) return *path;
-    }
-    throw Error("{}: the folder holds no tokenizer; it has none of {}, so name the file itself",
-                given, join(kMainFiles, ", "));
+  if (std::optional<TableStore> store = compiled ? compiled->find() : std::nullopt) {
+    facts_ = store->next<Facts>();
+    for (const std::string& warning : facts_.warnings) run.warn(warning);
+    path_ = files_->path_of(facts_.main_file);
+    tokenizer_ = std::make_unique<Tokenizer>(store->next<TokenizerSpec>(), kernel, *store);
+  } else {
+    TokenizerSpec spec = read_spec(choice, run);
+    if (adjust) adjust(spec);
+    compile(std::move(spec), kernel, compiled ? &*compiled : nullptr);
   }
-  if (is_file_name(given) || !HubModel::is_name(given)) throw_errno(given, "open the tokenizer");
-
-  hub_.emplace(given);
-  return with_place(given + " is no local file, and as a model on the hub", [&] {
-    // A lesser file in the cache counts only once the hub has said that it has no better one.
-    for (const std::string_view file : kMainFiles) {
-      if (auto path = hub_->cached(file)) return *path;
-      if (auto path = hub_->fetch(file)) {
-        sibling(kConfig);  // So that it is there when the next run is offline.
-        return *path;
-      }
-    }
-    throw Error("{}", hub_->offline()
-                          ? "it is not in the cache, and HF_HUB_OFFLINE forbids downloading"
-                          : "it was not found, or has no tokenizer; check the name");
-  });
+  run.detail(describe_path(*tokenizer_, kernel));
 }
 
-std::optional<std::string> TokenizerSource::sibling(std::string_view file) {
-  if (hub_) return hub_->fetch(file);
-  const std::string path = fs::path(folder_) / file;
-  return status_of(path) ? std::optional(path) : std::nullopt;
-}
-
-Buffer<char> TokenizerSource::read(const std::string& path) {
-  constexpr uint64_t kLargestFile = uint64_t{1} << 30;
-  if (const auto status = status_of(path); status && status->size > kLargestFile) {
-    throw Error("{}: too large to be a tokenizer", path);
+TokenizerSpec TokenizerSource::read_spec(const TokenizerChoice& choice, const RunOptions& run) {
+  LoadedSpec loaded;
+  if (files_ == nullptr) {
+    loaded = {bytes_tokenizer(), "", hash_bytes(choice.pattern)};
+  } else {
+    RunOptions noting = run;
+    noting.on_warning = [&](const std::string& warning) {
+      facts_.warnings.push_back(warning);
+      run.warn(warning);
+    };
+    loaded = load_spec(choice, *files_, noting);
+    facts_.main_file = files_->name_at(loaded.path);
   }
-  Buffer<char> bytes = read_file(path);
-  hash_ = hash_bytes(view(bytes), hash_);
-  return bytes;
+  path_ = loaded.path;
+  facts_.hash = loaded.hash;
+  facts_.is_dictionary = loaded.spec.eos_id != kNoToken;
+  facts_.has_configured_eos = loaded.has_configured_eos;
+  for (const auto& [content, id] : choice.special) {
+    try {
+      declare_token(loaded.spec, {.content = content, .id = id, .special = true});
+    } catch (const Error& error) {
+      throw UsageError("--special: {}", error.what());
+    }
+    facts_.hash = hash_bytes(content, facts_.hash + id);
+  }
+  return std::move(loaded.spec);
 }
 
-Json TokenizerSource::read_config() {
-  const auto path = sibling(kConfig);
-  if (!path) return {};
-  const Buffer<char> text = read_file(*path);
-  return with_place(*path, [&] { return Json::parse(view(text)); });
+void TokenizerSource::compile(TokenizerSpec spec, const Kernel& kernel,
+                              CompiledTokenizer* compiled) {
+  TableStore store = compiled != nullptr ? compiled->begin() : TableStore();
+  spec.vocabulary.freeze();
+  store.add(facts_);
+  if (store.is_recording()) store.add(outline_of(spec));
+  tokenizer_ = with_place(
+      path_, [&] { return std::make_unique<Tokenizer>(std::move(spec), kernel, store); });
+  if (compiled != nullptr) compiled->finish(store);
 }
 
-TokenizerSpec TokenizerSource::read_spec(const std::string& path) {
-  const Buffer<char> bytes = read(path);
-  const std::string_view file = view(bytes);
-  const auto own_pattern = [&](TokenizerSpec spec) {
-    if (!pattern_.empty())
-      throw UsageError("{} says how to split text, so --pattern does not apply", path);
-    return spec;
-  };
-  return with_place(path, [&] {
-    if (file.empty()) throw Error("the tokenizer file is empty");
-    if (file.starts_with("version https://git-lfs")) {
-      throw Error("this is a Git LFS pointer, not the tokenizer; run: git lfs pull");
-    }
-    if (looks_like_sentencepiece(file)) return own_pattern(read_sentencepiece(file));
-    if (!path.ends_with(".tiktoken") && !path.ends_with(".json") && looks_like_dictionary(file))
-      return own_pattern(read_dictionary(file));
-    if (looks_like_tiktoken(file)) return read_tiktoken(file, pattern_);
-    if (path.ends_with(".txt") && !file.starts_with("#version")) {
-      const Json config = read_config();
-      hash_ = hash_bytes(config.dump(), hash_);
-      return own_pattern(read_wordpiece_vocab(file, config));
-    }
-    if (!path.ends_with(".json") && file.substr(0, 16).find('{') == file.npos) {
-      throw Error(
-          "not a tokenizer.json, SentencePiece model, tiktoken file, vocab.json, vocab.txt or list "
-          "of word counts");
-    }
-    if (auto spec = read_tokenizer_json(bytes)) return own_pattern(std::move(*spec));
-    const std::string own =
-        replace_all(fs::path(path).filename().native(), "vocab.json", "merges.txt");
-    for (const std::string& name : {own.ends_with(".txt") ? own : "vocab.bpe",
-                                    std::string("merges.txt"), std::string("vocab.bpe")}) {
-      if (const auto merges = sibling(name))
-        return read_vocab_and_merges(bytes, view(read(*merges)), pattern_);
-    }
-    throw Error("this is a bare vocabulary, and neither merges.txt nor vocab.bpe lies beside it");
-  });
+TokenizerSource TokenizerSource::described_by(const Json& description, uint64_t rules_revision) {
+  TokenizerChoice choice{description.at("name").string(), description["pattern"].string_or("")};
+  // The first release read no configs.
+  if (rules_revision < 2) choice.rules = Rules::kFile;
+  if (description.contains("rules")) choice.rules = rules_named(description["rules"].string());
+  if (description.contains("special")) {
+    for (const Json& token : description["special"].array())
+      choice.special.push_back(
+          {token.at("token").string(), TokenId(token.at("id").count() % kIdLimit)});
+  }
+  TokenizerSource source(choice, {});
+  if (description["fingerprint"] != Json(source.fingerprint()))
+    throw Error("{} has changed since the dataset was made", source.name());
+  return source;
 }
 
-std::string TokenizerSource::fingerprint() const { return spell_hash(hash_); }
+std::vector<std::string> TokenizerSource::all_paths() const {
+  return files_ != nullptr ? files_->paths() : std::vector<std::string>();
+}
+
+std::string TokenizerSource::fingerprint() const { return spell_hash(facts_.hash); }
 
 Json TokenizerSource::describe() const {
-  Json description = Json::Object{{"name", name_},
+  Json description = Json::Object{{"name", spell_name(name())},
                                   {"fingerprint", fingerprint()},
                                   {"vocabulary_size", tokenizer_->vocabulary_size()}};
-  if (!pattern_.empty()) description.set("pattern", pattern_);
+  if (!choice_.pattern.empty()) description.set("pattern", choice_.pattern);
+  if (choice_.rules) description.set("rules", name_of(*choice_.rules));
+  Json::Array special;
+  for (const auto& [content, id] : choice_.special)
+    special.emplace_back(Json::Object{{"token", content}, {"id", id}});
+  if (!special.empty()) description.set("special", std::move(special));
   return description;
 }
 
+chat::ModelTemplates TokenizerSource::read_chat_templates(const std::string& path) {
+  return read_model_templates(files_.get(), *tokenizer_, path);
+}
+
+std::string TokenizerSource::find_pad() {
+  std::vector<std::string> candidates;
+  for (const char* config : {"tokenizer_config.json", "special_tokens_map.json"}) {
+    if (files_ != nullptr)
+      candidates.push_back(configured_token(files_->read_config(config), "pad_token"));
+  }
+  candidates.insert(candidates.end(), {"<pad>", "[PAD]", "<|pad|>"});
+  for (const std::string& token : candidates) {
+    if (!token.empty() && tokenizer_->find(token) != kNoToken) return token;
+  }
+  throw UsageError("{} has no token for padding; most such models pad with eos", name());
+}
+
 std::string TokenizerSource::find_eos() {
-  if (name_ != "bytes") {
-    std::string configured = configured_token(read_config(), "eos_token");
+  if (files_ != nullptr && !facts_.has_configured_eos) {
+    constexpr std::string_view kConfig = "tokenizer_config.json";
+    std::string configured = configured_token(files_->read_config(kConfig), "eos_token");
     if (!configured.empty() && tokenizer_->find(configured) == kNoToken) {
       throw UsageError(
           "{} names the end token {}, which the tokenizer lacks; name another with --eos-token",
@@ -171,8 +183,8 @@ std::string TokenizerSource::find_eos() {
     }
     if (!configured.empty()) return configured;
   }
-  if (!tokenizer_->eos_token().empty()) return tokenizer_->eos_token();
-
+  if (tokenizer_->find(tokenizer_->eos_token()) != kNoToken && !tokenizer_->eos_token().empty())
+    return tokenizer_->eos_token();
   // Where a tokenizer marks its special tokens, an ordinary "</s>" is just text.
   const std::vector<std::string>& special = tokenizer_->special_tokens();
   std::vector<std::string> candidates;
@@ -186,7 +198,7 @@ std::string TokenizerSource::find_eos() {
                       special.begin() + std::min<ptrdiff_t>(std::ssize(special), 12));
   throw UsageError(
       "{} does not say which token ends a document; name it with --eos-token (candidates: {})",
-      name_, candidates.empty() ? "none" : join(candidates, ", "));
+      name(), candidates.empty() ? "none" : join(candidates, ", "));
 }
 
 }  // namespace tokmill

@@ -1,6 +1,6 @@
 #include "lib/tokenizer/word_encoder.hpp"
 
-#include "lib/models/unigram.hpp"
+#include "lib/tokenizer/models/unigram.hpp"
 
 namespace tokmill {
 
@@ -13,6 +13,7 @@ void WordEncoder::encode(Misses& words) {
     words.ends.push_back(words.ids.size());
   }
   scratch_.recycle();
+  close_calls_.update();
 }
 
 template <typename OnPiece, typename OnToken>
@@ -73,7 +74,8 @@ bool WordEncoder::encode_fragment(std::string_view word, Start start, size_t lea
                                   Buffer<TokenId>& ids) {
   const std::string_view with_lead(word.data() - lead, lead + word.size());
   const uint64_t hash = LongCache::hash_of(with_lead, unsigned(lead));
-  if (const auto known = close_calls_.find(hash, with_lead); known && start == Start::kContinued) {
+  LongCache& close_calls = close_calls_.get();
+  if (const auto known = close_calls.find(hash, with_lead); known && start == Start::kContinued) {
     ids.append(*known);
     return false;
   }
@@ -84,7 +86,8 @@ bool WordEncoder::encode_fragment(std::string_view word, Start start, size_t lea
   if (clear) return !has_matches;
   ids.resize(first);
   encode_after_lead(with_lead, lead, ids);
-  if (!has_matches) close_calls_.insert(hash, with_lead, {ids.begin() + first, ids.end()});
+  if (!has_matches)
+    close_calls.insert(hash, with_lead, {ids.begin() + first, ids.end()}, close_calls_.local());
   return false;
 }
 

@@ -11,9 +11,14 @@ namespace tokmill {
 class WordEncoder {
  public:
   WordEncoder(const Tokenizer& tokenizer, SpecialTokens special)
-      : tokenizer_(tokenizer), stages_(tokenizer, special), ascii_(tokenizer) {}
+      : tokenizer_(tokenizer),
+        stages_(tokenizer, special),
+        ascii_(tokenizer),
+        close_calls_(tokenizer.caches(special).close_calls) {}
 
   void encode(Misses& words);
+  /// For a thread that may now be idle.
+  void finish() { close_calls_.release(); }
 
   uint64_t special_matches() const { return special_matches_; }
 
@@ -44,7 +49,7 @@ class WordEncoder {
   std::vector<size_t> piece_ends_;
   std::vector<std::string_view> pieces_;
   Buffer<size_t> id_ends_;
-  LongCache close_calls_;  // By a fragment with its lead.
+  Generations<LongCache>::Hold close_calls_;
 };
 
 }  // namespace tokmill

@@ -1,6 +1,7 @@
 #include "lib/transform/best_fit.hpp"
 
 #include <algorithm>
+#include <cassert>
 
 #include "formats/base/error.hpp"
 
@@ -11,6 +12,7 @@ BestFit::BestFit(const std::map<uint32_t, uint64_t>& counts, uint32_t capacity) 
   std::map<std::pair<uint64_t, uint64_t>, uint64_t> open{{{capacity, 0}, UINT64_MAX}};
   for (auto entry = counts.rbegin(); entry != counts.rend(); ++entry) {
     const uint32_t length = entry->first;
+    assert(length > 0 && length <= capacity);
     for (uint64_t items = entry->second; items > 0;) {
       const auto best = open.extract(open.lower_bound({length, 0}));
       const auto [room, first] = best.key();
@@ -31,7 +33,8 @@ uint64_t BestFit::take_row(uint32_t length) {
   if (runs.empty()) throw Error("the dataset changed while it was read");
   Run& run = runs.back();
   const uint64_t row = run.first_row + run.taken / run.items_per_row;
-  if (++run.taken == run.items) runs.pop_back();
+  ++run.taken;
+  if (run.taken == run.items) runs.pop_back();
   return row;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lib/pipeline/run_options.hpp"
+#include "lib/io/run_options.hpp"
 #include "lib/transform/new_dataset.hpp"
 
 namespace tokmill {
@@ -11,7 +11,10 @@ struct MergeOptions {
   std::optional<DatasetFormat> format;  ///< By default the sources', as are the next two.
   std::optional<IdType> type;
   uint64_t ids_per_file = 0;
-  bool force = false;  ///< Whatever the manifests say about tokenizers and shards.
+  /// Whatever the manifests say about tokenizers and shards, and even if the sources are empty,
+  /// a mask is lost, or a folder has files that no manifest lists.
+  bool force = false;
+  std::string temporary_folder;  ///< For copies of what is in S3.
 };
 
 /// Writes datasets one after another as one, in another format if asked. Returns its manifest.

@@ -12,6 +12,7 @@ struct TransformOptions {
   std::string source;
   std::string prefix;
   MemoryBudget memory;
+  bool force = false;  ///< An empty source may replace a dataset.
 };
 
 /// A string if it is too large for a JSON number here.

@@ -1,136 +1,202 @@
 #include "lib/transform/pack.hpp"
 
 #include "formats/base/error.hpp"
+#include "formats/tokenizer/dictionary.hpp"
 #include "lib/transform/best_fit.hpp"
-#include "lib/transform/document_reader.hpp"
-#include "lib/transform/new_dataset.hpp"
-#include "lib/transform/record_sorter.hpp"
+#include "lib/transform/dataset_tokenizer.hpp"
+#include "lib/transform/row_writer.hpp"
+#include "lib/transform/windows.hpp"
 
 namespace tokmill {
 namespace {
 
-/// A document is whole rows and a rest.
-BestFit plan_rows(const StoredDataset& source, uint32_t capacity, PackResult& result) {
-  const DatasetReader reader(source.prefix);
-  DocumentScanner scanner(reader);
-  std::map<uint32_t, uint64_t> counts;
-  for (DocumentExtent document; scanner.next(document);) {
-    const uint64_t length = document.size / size_of(source.layout.type);
-    if (length >= capacity) counts[capacity] += length / capacity;
-    if (length % capacity > 0) ++counts[uint32_t(length % capacity)];
-    result.split_documents += length > capacity;
-    ++(length > 0 ? result.packed_documents : result.empty_documents);
-  }
-  return {counts, capacity};
-}
+/// What the lengths of some documents mean for rows. A document is whole rows and a rest.
+struct ItemCounts {
+  std::map<uint32_t, uint64_t> by_length;
+  uint64_t packed_documents = 0;
+  uint64_t split_documents = 0;
+  uint64_t longest = 0;
 
-class RowWriter {
- public:
-  RowWriter(const PackOptions& options, const IndexLayout& layout, NewDataset& output)
-      : capacity_(options.length),
-        id_size_(size_of(layout.type)),
-        ids_(output.layer(0)),
-        boundaries_(output.layer(1)) {
-    const uint64_t stored = options.pad_id.value_or(0) + uint64_t(layout.id_bias());
-    for (size_t i = 0; options.pad_id && i < 1024; ++i)
-      padding_ += bytes_of_value(stored).substr(0, id_size_);
-    bias_ = uint32_t(layout.id_bias());
-  }
-
-  /// Accounts for an item whose bytes the caller then appends.
-  void add(uint64_t row, uint64_t size) {
-    if (std::exchange(row_, row) != row) end_row();
-    if (marks_ == 0) mark();
-    length_ += size / id_size_;
-    mark();
-  }
-
-  void end_row() {
-    if (marks_ == 0) return;
-    while (!padding_.empty() && length_ < capacity_) {
-      const std::string_view some =
-          std::string_view(padding_).substr(0, (capacity_ - length_) * id_size_);
-      ids_.append(some);
-      length_ += some.size() / id_size_;
+  void add(uint64_t length, uint32_t capacity) {
+    longest = std::max(longest, length);
+    packed_documents += length > 0;
+    split_documents += length > capacity;
+    if (length >= capacity) {
+      by_length[capacity] += length / capacity;
+      length %= capacity;
     }
-    ids_.index()->add_sequence(std::exchange(length_, 0));
-    boundaries_.index()->add_sequence(std::exchange(marks_, 0));
-    ids_.index()->end_document();
-    boundaries_.index()->end_document();
+    if (length > 0) ++by_length[uint32_t(length)];
   }
 
- private:
-  void mark() {
-    boundaries_.append(bytes_of_value(uint32_t(length_) + bias_));
-    ++marks_;
+  void add(const ItemCounts& more) {
+    for (const auto& [length, count] : more.by_length) by_length[length] += count;
+    packed_documents += more.packed_documents;
+    split_documents += more.split_documents;
+    longest = std::max(longest, more.longest);
   }
 
-  uint64_t capacity_;
-  size_t id_size_;
-  uint32_t bias_;
-  DatasetWriter& ids_;
-  DatasetWriter& boundaries_;
-  std::string padding_;
-  uint64_t row_ = 0;
-  uint64_t length_ = 0;
-  uint64_t marks_ = 0;
+  uint64_t items() const {
+    uint64_t sum = 0;
+    for (const auto& [length, count] : by_length) sum += count;
+    return sum;
+  }
 };
 
-void check_options(const PackOptions& options, const StoredDataset& source, const RunOptions& run) {
+ItemCounts count_items(const DatasetReader& source, uint32_t capacity, unsigned threads) {
+  const int id_bits = std::countr_zero(size_of(source.layout().type));
+  std::vector<ItemCounts> by_thread(threads);
+  RangeDealer dealer({&source, 1}, false);
+  take_turns(threads, [&](Seat& seat) {
+    ItemCounts counts;
+    RangeDealer::Dealt dealt;
+    while (seat.take([&] { return dealer.next(dealt); })) {
+      DocumentScanner scanner(source, dealt.range);
+      for (DocumentExtent document; scanner.next(document);)
+        counts.add(document.size >> id_bits, capacity);
+    }
+    by_thread[seat.thread()] = std::move(counts);
+  });
+  ItemCounts all;
+  for (const ItemCounts& counts : by_thread) all.add(counts);
+  return all;
+}
+
+/// Items get their rows in the order of the source, and so in the block's turn.
+void feed_items(const DocumentBlock& block, const RowLayout& layout, BestFit& rows,
+                RecordSorter::Feeder& feeder, Seat& seat) {
+  const int id_bits = std::countr_zero(layout.id_size());
+  const auto for_each_item = [&](auto visit) {
+    const uint64_t row_size = layout.capacity << id_bits;
+    for (size_t i = 0; i < block.size(); ++i) {
+      const uint64_t size = block.document(0, i).extent.size;
+      for (uint64_t at = 0; at < size; at += row_size) visit(i, at, std::min(size - at, row_size));
+    }
+  };
+  const auto take_row = [&](uint64_t size) { return rows.take_row(uint32_t(size >> id_bits)); };
+  seat.wait();
+  // A document that is not held may have too many items to list.
+  std::vector<uint64_t> taken;
+  if (block.is_held()) {
+    for_each_item(
+        [&](size_t /*index*/, uint64_t /*at*/, uint64_t size) { taken.push_back(take_row(size)); });
+    seat.pass();
+  }
+  Buffer<char> scratch;
+  auto next = taken.begin();
+  for_each_item([&](size_t index, uint64_t at, uint64_t size) {
+    layout.add_item(block, index, at, size, block.is_held() ? *next++ : take_row(size), feeder,
+                    scratch);
+  });
+}
+
+/// Windows that overlap would repeat text within a row if they were joined, as a document's
+/// sequences are.
+void check_windows_stay_whole(const PackOptions& options, const StoredDataset& source) {
+  const bool joins = source.layout.documents != source.layout.sequences;
+  const auto stays_whole = [&](WindowShape shape) {
+    return shape.stride == 0 || (!joins && shape.length <= options.length);
+  };
+  if (std::ranges::all_of(windows_of(source), stays_whole)) return;
+  throw Error(
+      "{} was made with --stride, so its windows overlap, and packing would join or cut them; "
+      "encode it without --stride",
+      source.prefix);
+}
+
+/// `read` gets the files of any tokenizer that it needs.
+uint64_t find_pad_id(const PackOptions& options, const StoredDataset& source, const RunOptions& run,
+                     std::vector<std::string>& read) {
+  const bool wants_end = options.pad_token == PadToken::kEos;
+  const bool has_tokenizer = source.manifest && !source.manifest->tokenizer.is_null();
+  if (options.tokenizer.name.empty()) {
+    if (is_fairseqs(source.layout.format) && !has_tokenizer)
+      return wants_end ? Dictionary::kEos : Dictionary::kPad;
+    if (wants_end && has_tokenizer && source.manifest->options["eos"].is_object())
+      return source.manifest->options["eos"].at("id").count();
+  }
+  TokenizerSource found = find_tokenizer(options.tokenizer, source.prefix, run, "or a number");
+  const TokenId id = found.tokenizer().find(wants_end ? found.find_eos() : found.find_pad());
+  read = found.all_paths();
+  return id;
+}
+
+void check_options(const PackOptions& options, const StoredDataset& source) {
   const uint64_t known = source.vocabulary_size();
   const uint64_t highest =
       known > 0 ? known - 1 : highest_value(source.layout.type) - uint64_t(source.layout.id_bias());
   if (options.pad_id > highest) throw UsageError("--pad-id: this dataset's ids end at {}", highest);
-  for (const std::string& stem : std::span(source.stems).subspan(1)) {
-    if (stem == StoredDataset::kBoundaries)
-      throw Error("{} is packed already; pack the dataset that it was made from", source.prefix);
-    run.warn(fmt::format("the {} are left out", stem.substr(1)));
+  check_windows_stay_whole(options, source);
+  if (source.has(kBoundariesLayer))
+    throw Error("{} is packed already; pack the dataset that it was made from", source.prefix);
+}
+
+std::vector<Layer> layers_to_pack(const StoredDataset& source, const RunOptions& run) {
+  std::vector<Layer> layers;
+  for (const Layer& layer : source.layers) {
+    if (layer == kIdsLayer || layer.can_be_packed()) {
+      layers.push_back(layer);
+    } else {
+      run.warn(fmt::format("the {} are left out", layer.name));
+    }
   }
+  return layers;
+}
+
+void check_conversations_fit(const StoredDataset& source, const ItemCounts& counts,
+                             uint64_t length) {
+  if (!source.has(kMaskLayer) || counts.split_documents == 0) return;
+  throw Error(
+      "{0} of the documents in {1} would not fit a row of {2}; with a mask they are taken for "
+      "conversations, and none is ever cut. The longest has {3} tokens, so raise --length, or "
+      "leave them out with tokmill select --max-tokens {2}",
+      counts.split_documents, source.prefix, length, counts.longest);
 }
 
 }  // namespace
 
-PackResult pack(const PackOptions& options, const RunOptions& run) {
+PackResult pack(PackOptions options, const RunOptions& run) {
   const StoredDataset source = open_source(options.common.source, true);
-  check_options(options, source, run);
-  PackResult result;
-  BestFit plan = plan_rows(source, uint32_t(options.length), result);
-  result.rows = plan.rows();
+  std::vector<std::string> also_read;
+  if (options.pad_token) options.pad_id = find_pad_id(options, source, run, also_read);
+  check_options(options, source);
+  if (!options.common.force) refuse_to_empty_from({&source, 1}, options.common.prefix);
+  const std::vector<Layer> layers = layers_to_pack(source, run);
+  const OpenSource opened(source, layers);
+  const ItemCounts counts = count_items(opened.layer(0), uint32_t(options.length), run.threads);
+  check_conversations_fit(source, counts, options.length);
+  BestFit rows(counts.by_length, uint32_t(options.length));
+  PackResult result{.rows = rows.rows(),
+                    .packed_documents = counts.packed_documents,
+                    .split_documents = counts.split_documents,
+                    .empty_documents = source.layout.documents - counts.packed_documents};
+  result.pad_id = options.pad_id;
   result.padding = result.rows * options.length - source.ids();
-  NewDataset output(options.common.prefix, {&source, 1}, shape_of(source),
-                    {{"", std::string(StoredDataset::kBoundaries)}},
+  std::vector<Layer> written = layers;
+  written.push_back(kBoundariesLayer);
+  NewDataset output(options.common.prefix, {&source, 1}, shape_of(source), written,
                     Json::Object{{"command", "pack"},
                                  {"length", options.length},
-                                 {"pad_id", options.pad_id ? Json(*options.pad_id) : Json()}});
+                                 {"pad_id", options.pad_id ? Json(*options.pad_id) : Json()}},
+                    run, {.also_read = also_read});
   Json& step = output.manifest().steps.back();
   step.set("padding", result.padding);
   step.set("split_documents", result.split_documents);
   step.set("empty_documents", result.empty_documents);
 
-  // A record is an item's size and its ids, or for those of a large document, its offset.
-  RecordSorter sorter(options.common.memory.beside(options.common.prefix));
-  DocumentReader reader(source, run);
-  const size_t id_size = size_of(source.layout.type);
-  while (reader.next()) {
-    const DocumentExtent& document = reader.extent();
-    for (uint64_t at = 0, size = 0; at < document.size; at += size) {
-      size = std::min(document.size - at, options.length * id_size);
-      const uint64_t offset = reader.is_held() ? UINT64_MAX : document.offset + at;
-      sorter.add(plan.take_row(uint32_t(size / id_size)),
-                 {bytes_of_value(size), bytes_of_value(offset),
-                  reader.is_held() ? reader.bytes().substr(at, size) : ""});
-    }
-  }
-  RowWriter rows(options, source.layout, output);
-  output.layer(0).on_progress = [&](uint64_t done) { run.progress(done, source.parts[0].size); };
-  sorter.drain([&](uint64_t row, std::string_view record) {
-    const auto size = take_value<uint64_t>(record);
-    const auto offset = take_value<uint64_t>(record);
-    rows.add(row, size);
-    if (record.empty()) return reader.copy_to(output.layer(0), offset, size);
-    output.layer(0).append(record);
+  const RowLayout layout{opened, layers, options.length, options.pad_id};
+  RecordSorter sorter(options.common.memory.beside(options.common.prefix), run.threads,
+                      {std::max<uint64_t>(result.rows, 1) - 1, counts.items(), opened.size()});
+  opened.scan(run, [&](Seat& seat) {
+    return [&, feeder = &sorter.feeder(seat.thread())](const DocumentBlock& block) {
+      feed_items(block, layout, rows, *feeder, seat);
+    };
   });
-  rows.end_row();
+  output.layer(0).on_progress = [&](uint64_t done) { run.progress(done, source.parts[0].size); };
+  RowWriter::OpenRow carried;
+  sorter.drain([&](Seat& seat) {
+    return std::bind_front(&RowWriter::write,
+                           std::make_shared<RowWriter>(layout, output, carried, seat));
+  });
   result.manifest = output.publish();
   return result;
 }

@@ -1,40 +1,38 @@
 #include "lib/transform/shard_sets.hpp"
 
-#include <filesystem>
 #include <map>
 #include <set>
 
 #include "formats/base/error.hpp"
-#include "lib/pipeline/sharding.hpp"
+#include "lib/corpus/sharding.hpp"
 
 namespace tokmill {
 namespace {
 
-namespace fs = std::filesystem;
-
-/// The prefix without the name of a shard, if it ends with one.
-std::string job_prefix(const std::string& prefix) {
-  const std::string stem =
-      prefix.substr(0, prefix.size() - std::min(prefix.size(), JobShare().name("").size()));
-  return is_shard_file(stem, prefix + '.') ? stem : prefix;
-}
-
 std::set<std::string> shards_of(const std::string& prefix) {
-  const fs::path folder = fs::path(prefix).parent_path();
   std::set<std::string> shards;
-  std::error_code none_there;
-  for (const auto& entry : fs::directory_iterator(folder.empty() ? "." : folder, none_there)) {
-    const std::string path = folder / entry.path().filename();
-    if (!path.ends_with(Manifest::kSuffix)) continue;
-    const std::string found = prefix_of(path);
+  for (const std::string& suffix : suffixes_at(prefix)) {
+    if (!suffix.ends_with(Manifest::kSuffix)) continue;
+    const std::string found = prefix_of(prefix + suffix);
     if (found != prefix && job_prefix(found) == prefix) shards.insert(found);
   }
   return shards;
 }
 
+/// A glob may match the files of datasets, or their prefixes.
+std::vector<std::string> expand_datasets(const std::string& pattern) {
+  if (holds_dataset(pattern)) return {pattern};
+  for (const std::string_view suffix : {{}, std::string_view(".idx"), Manifest::kSuffix}) {
+    const std::string glob = pattern + std::string(suffix);
+    std::vector<std::string> matches = expand_glob(glob);
+    if (matches[0] != glob || status_of(glob)) return matches;
+  }
+  return {pattern};
+}
+
 struct Member {
   size_t place;  // Among the datasets.
-  JobShare share;
+  Shard share;
 };
 
 void check_complete(std::span<const Member> members, std::span<const StoredDataset> datasets) {
@@ -46,19 +44,51 @@ void check_complete(std::span<const Member> members, std::span<const StoredDatas
       throw Error("shard {} of {} is repeated: {} and {}", i - 1, count, name(i - 1), name(i));
     std::string hint = "wait for its task, or run it again";
     for (const StoredDataset& other : datasets) {
-      if (other.manifest && other.manifest->shard["index"] == Json(i))
-        hint = other.prefix +
-               " is from another job, whose options, number of shards, or inputs' names, sizes or "
-               "times differ; if it belongs here, pass --force";
+      if (!other.manifest || other.manifest->shard["index"] != Json(i)) continue;
+      const bool is_same_release =
+          other.manifest->rules_revision == datasets[members[0].place].manifest->rules_revision;
+      hint =
+          other.prefix +
+          (is_same_release
+               ? " is from another job, whose release, options, number of shards, or inputs' "
+                 "names, sizes or times differ; if it belongs here, pass --force"
+               : " is from another job, by a release that may cut the inputs elsewhere; make all "
+                 "shards with one release");
     }
     throw Error("shard {} of {} is missing from the job of {}; {}", i, count, name(0), hint);
   }
 }
 
+void check_fields_were_seen(std::span<const Member> members,
+                            std::span<const StoredDataset> datasets) {
+  std::map<std::string, size_t> misses;
+  size_t with_records = 0;
+  for (const Member& member : members) {
+    const Json& unseen = datasets[member.place].manifest->shard["unseen_fields"];
+    if (!unseen.is_array()) continue;
+    ++with_records;
+    for (const Json& name : unseen.array()) ++misses[name.string()];
+  }
+  for (const auto& [name, count] : misses) {
+    if (count == with_records) throw Error("{}", describe_unseen_field(name, ""));
+  }
+}
+
 }  // namespace
 
-std::vector<std::string> find_prefixes(std::span<const std::string> paths,
+std::string job_prefix(const std::string& prefix) {
+  const std::string stem =
+      prefix.substr(0, prefix.size() - std::min(prefix.size(), Shard().name("").size()));
+  return is_shard_file(stem, prefix + '.') ? stem : prefix;
+}
+
+std::vector<std::string> find_prefixes(std::span<const std::string> patterns,
                                        const std::string& output) {
+  std::vector<std::string> paths;
+  for (const std::string& pattern : patterns) {
+    const std::vector<std::string> matches = expand_datasets(pattern);
+    paths.insert(paths.end(), matches.begin(), matches.end());
+  }
   std::vector<std::string> prefixes;
   std::set<std::string> spellings;  // Of the last prefix.
   for (const std::string& path : paths) {
@@ -80,7 +110,7 @@ bool order_shards(std::vector<StoredDataset>& datasets) {
     if (!datasets[i].manifest || datasets[i].manifest->shard.is_null()) continue;
     with_place(datasets[i].prefix + std::string(Manifest::kSuffix), [&] {
       const Json& shard = datasets[i].manifest->shard;
-      const JobShare share{shard.at("index").count(), shard.at("count").count()};
+      const Shard share{shard.at("index").count(), shard.at("count").count()};
       if (share.index >= share.count) throw Error("its shard is malformed");
       jobs[fmt::format("{} {}", shard.at("job").string(), share.count)].push_back({i, share});
     });
@@ -92,6 +122,7 @@ bool order_shards(std::vector<StoredDataset>& datasets) {
     std::stable_sort(sorted.begin(), sorted.end(),
                      [](auto& a, auto& b) { return a.share.index < b.share.index; });
     check_complete(sorted, given);
+    check_fields_were_seen(sorted, given);
     const std::string& first = given[sorted[0].place].prefix;
     if (const auto [other, is_new] = first_by_prefix.emplace(job_prefix(first), first); !is_new)
       throw Error(

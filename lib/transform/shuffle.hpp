@@ -1,7 +1,7 @@
 #pragma once
 
 #include "formats/dataset/manifest.hpp"
-#include "lib/pipeline/run_options.hpp"
+#include "lib/io/run_options.hpp"
 #include "lib/transform/options.hpp"
 
 namespace tokmill {

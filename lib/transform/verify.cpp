@@ -4,7 +4,8 @@
 #include <map>
 
 #include "formats/base/error.hpp"
-#include "lib/dataset/document_scanner.hpp"
+#include "lib/dataset/names.hpp"
+#include "lib/dataset/range_dealer.hpp"
 #include "lib/io/checksum.hpp"
 #include "lib/io/parallel.hpp"
 
@@ -38,9 +39,9 @@ class Verifier {
   }
 
   Verified run() {
-    for (const std::string& stem : dataset_.stems) {
+    for (const Layer& layer : dataset_.layers) {
       if (has_index(layout_.format))
-        DocumentScanner(DatasetReader(dataset_.layer(stem).prefix)).check_rest();
+        check_index(DatasetReader(dataset_.open(layer).prefix), run_.threads);
     }
     dataset_.check_sizes();
     std::map<std::string, uint32_t> sums;
@@ -49,7 +50,7 @@ class Verifier {
       ids_before_ += part.size / size_of(layout_.type);
     }
     Verified result{.checked_sums = dataset_.manifest.has_value()};
-    if (dataset_.ids() > 0) result.highest_id = int64_t(highest_) - layout_.id_bias();
+    if (ids_before_ > 0) result.highest_id = int64_t(highest_) - layout_.id_bias();
     if (!dataset_.manifest) return result;
 
     for (const Manifest::Output& output : dataset_.manifest->outputs) {
@@ -64,6 +65,7 @@ class Verifier {
     }
     check_count("tokens", dataset_.ids());
     if (has_index(layout_.format)) check_count("sequences", layout_.sequences);
+    check_no_strays();
     return result;
   }
 
@@ -75,23 +77,23 @@ class Verifier {
 
   /// Sums a file, and checks any ids that start at `ids_at`. Each thread takes one stretch.
   Checksum read(const File& file, std::optional<uint64_t> ids_at) {
-    constexpr uint64_t kChunk = uint64_t{128} << 10;
+    constexpr uint64_t kBlock = uint64_t{128} << 10;
     const uint64_t begin = ids_at.value_or(0);
     const uint64_t size = file.status().size;
-    const uint64_t chunks = (size - begin + kChunk - 1) / kChunk;
-    std::vector<Stretch> stretches(std::min<uint64_t>(run_.threads, chunks));
+    const uint64_t blocks = (size - begin + kBlock - 1) / kBlock;
+    std::vector<Stretch> stretches(std::min<uint64_t>(run_.threads, blocks));
     in_parallel(stretches.size(), [&](size_t i) {
       Stretch& stretch = stretches[i];
       Buffer<char> bytes;
-      for (uint64_t chunk = chunks * i / stretches.size();
-           chunk < chunks * (i + 1) / stretches.size(); ++chunk) {
-        bytes.resize(std::min(kChunk, size - begin - chunk * kChunk));
-        file.read_at(begin + chunk * kChunk, bytes);
+      for (uint64_t block = blocks * i / stretches.size();
+           block < blocks * (i + 1) / stretches.size(); ++block) {
+        bytes.resize(std::min(kBlock, size - begin - block * kBlock));
+        file.read_at(begin + block * kBlock, bytes);
         stretch.sum.append(view(bytes));
         if (!ids_at) continue;
         stretch.highest = std::max(stretch.highest, highest_of(view(bytes), size_of(layout_.type)));
         if (stretch.highest >= end_ || layout_.id_bias() > 0)
-          check_each(file, view(bytes), chunk * kChunk);
+          check_each(file, view(bytes), block * kBlock);
         done_ += bytes.size();
         if (i == 0) run_.progress(done_, dataset_.ids() * size_of(layout_.type));
       }
@@ -128,6 +130,24 @@ class Verifier {
           before += sequence.offset <= offset;
         });
     return fmt::format("sequence {}, at byte {},", before - 1, offset);
+  }
+
+  /// A trainer would take them for part of the dataset.
+  void check_no_strays() const {
+    const UnlistedFiles unlisted = find_unlisted(dataset_.prefix, *dataset_.manifest);
+    for (const std::string& suffix : unlisted.doubtful) {
+      run_.warn(fmt::format(
+          "the manifest does not list {}, which may be a stray file from an earlier dataset",
+          dataset_.prefix + suffix));
+    }
+    for (const auto* strays : {&unlisted.numbered, &unlisted.layers, &unlisted.in_folder}) {
+      if (strays->empty() || (strays == &unlisted.in_folder && !is_foreign(layout_.format)))
+        continue;
+      throw Error(
+          "the manifest does not list {}; remove such stray files, which may be left from an "
+          "earlier dataset",
+          describe_files(dataset_.prefix, *strays));
+    }
   }
 
   void check_count(std::string_view name, uint64_t found) const {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "lib/dataset/stored_dataset.hpp"
-#include "lib/pipeline/run_options.hpp"
+#include "lib/io/run_options.hpp"
 
 namespace tokmill {
 

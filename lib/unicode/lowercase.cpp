@@ -14,11 +14,7 @@ Set set_of(std::initializer_list<std::string_view> categories, Ranges others) {
   return Set(others);
 }
 
-/// Whether a cased letter comes first, after any characters that Unicode calls case-ignorable.
-template <typename Iterator>
-bool meets_cased(Iterator from, Iterator to) {
-  static const Set kCased =
-      set_of({"Lu", "Ll", "Lt"}, {{0xAA, 0xAA}, {0xBA, 0xBA}, {0x2160, 0x217F}, {0x24B6, 0x24E9}});
+bool is_case_ignorable(char32_t c) {
   static const Set kIgnorable = set_of({"Mn", "Me", "Cf", "Lm", "Sk"}, {{'\'', '\''},
                                                                         {'.', '.'},
                                                                         {':', ':'},
@@ -27,8 +23,24 @@ bool meets_cased(Iterator from, Iterator to) {
                                                                         {0x2018, 0x2019},
                                                                         {0x2024, 0x2024},
                                                                         {0x2027, 0x2027}});
-  from = std::find_if(from, to, [](char32_t c) { return !kIgnorable.contains(c); });
-  return from != to && kCased.contains(*from);
+  return kIgnorable.contains(c);
+}
+
+/// Whether a cased letter comes before, and none after, but for case-ignorable characters.
+bool ends_word(std::string_view before, std::string_view after) {
+  while (!before.empty() && is_case_ignorable(utf8::last(before)))
+    before = before.substr(0, utf8::previous(before, before.size()));
+  while (!after.empty() && is_case_ignorable(utf8::first(after)))
+    after.remove_prefix(utf8::decode(after.data()).size);
+  return !before.empty() && is_cased(utf8::last(before)) &&
+         (after.empty() || !is_cased(utf8::first(after)));
+}
+
+const Mapping& mapping_to(Case wanted, char32_t c) {
+  if (wanted == Case::kLower) return lowercase_mapping();
+  static const Mapping kUpper(tables::uppercase());
+  static const Mapping kTitle(tables::titlecase());
+  return wanted == Case::kTitle && kTitle.keys().contains(c) ? kTitle : kUpper;
 }
 
 }  // namespace
@@ -38,21 +50,29 @@ const Mapping& lowercase_mapping() {
   return kMapping;
 }
 
-std::string lowercase(std::string_view text) {
+bool is_cased(char32_t c) {
+  static const Set kCased =
+      set_of({"Lu", "Ll", "Lt"}, {{0xAA, 0xAA}, {0xBA, 0xBA}, {0x2160, 0x217F}, {0x24B6, 0x24E9}});
+  return kCased.contains(c);
+}
+
+std::string in_case(Case wanted, std::string_view text, size_t at) {
   constexpr char32_t kSigma = 0x3A3;
-  std::u32string codes;
-  utf8::for_each(text, [&](char32_t c, std::string_view) { codes += c; });
+  const auto [code, size] = utf8::decode(&text[at]);
+  if (wanted == Case::kLower && code == kSigma &&
+      ends_word(text.substr(0, at), text.substr(at + size)))
+    return "\u03C2";
+  const Mapping& mapping = mapping_to(wanted, code);
+  if (!mapping.keys().contains(code)) return std::string(text.substr(at, size));
+  std::string changed;
+  for (const char32_t part : mapping.find(code)) changed += utf8::Encoded(part).view();
+  return changed;
+}
+
+std::string lowercase(std::string_view text) {
   std::string lower;
-  for (auto c = codes.cbegin(); c != codes.cend(); ++c) {
-    if (*c == kSigma && meets_cased(std::reverse_iterator(c), codes.crend()) &&
-        !meets_cased(c + 1, codes.cend())) {
-      lower += "\u03C2";
-    } else if (lowercase_mapping().keys().contains(*c)) {
-      for (const char32_t part : lowercase_mapping().find(*c)) lower += utf8::Encoded(part).view();
-    } else {
-      lower += utf8::Encoded(*c).view();
-    }
-  }
+  for (size_t at = 0; at < text.size(); at += utf8::decode(&text[at]).size)
+    lower += in_case(Case::kLower, text, at);
   return lower;
 }
 

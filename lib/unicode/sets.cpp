@@ -58,8 +58,28 @@ Ranges complement(const Ranges& set) {
   return gaps;
 }
 
-Set::Set(const Ranges& members) {
-  for (const Range range : members) {
+bool contains(const Ranges& set, char32_t c) {
+  const auto range =
+      std::partition_point(set.begin(), set.end(), [c](Range each) { return each.last < c; });
+  return range != set.end() && range->first <= c;
+}
+
+Ranges in_any_case(const Ranges& set) {
+  Ranges others;
+  std::span<const char32_t> rest = tables::other_cases();
+  while (!rest.empty() && !set.empty() && rest[0] <= set.back().last) {
+    const std::span<const char32_t> cases = rest.subspan(2, rest[1]);
+    if (contains(set, rest[0])) {
+      for (const char32_t c : cases) others.push_back({c, c});
+    }
+    rest = rest.subspan(2 + cases.size());
+  }
+  std::sort(others.begin(), others.end(), [](Range a, Range b) { return a.first < b.first; });
+  return unite(set, others);
+}
+
+Set::Set(const Ranges& set) {
+  for (const Range range : set) {
     for (char32_t c = range.first; c <= range.last; ++c) add(c);
   }
 }

@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 namespace tokmill::unicode {
@@ -11,6 +12,8 @@ namespace tokmill::unicode {
 struct Range {
   char32_t first;
   char32_t last;
+
+  bool operator==(const Range&) const = default;
 };
 
 /// Sorted ranges that neither touch nor overlap: the form for set algebra.
@@ -24,17 +27,22 @@ Ranges ranges(std::string_view name);
 Ranges unite(Ranges a, const Ranges& b);
 Ranges intersect(const Ranges& a, const Ranges& b);
 Ranges complement(const Ranges& set);
+bool contains(const Ranges& set, char32_t c);
+/// With every character whose simple case folding is that of a member.
+Ranges in_any_case(const Ranges& set);
 
 /// A bit per code point: the form for lookups.
 class Set {
  public:
   Set() = default;
-  explicit Set(const Ranges& members);
+  explicit Set(const Ranges& set);
 
   void add(char32_t c);
   bool contains(char32_t c) const {
     return c / 64 < words_.size() && (words_[c / 64] >> (c % 64) & 1) != 0;
   }
+
+  static auto members(auto& self) { return std::tie(self.words_); }
 
  private:
   std::vector<uint64_t> words_;

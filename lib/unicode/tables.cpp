@@ -20,6 +20,9 @@ std::optional<std::span<const char32_t>> set(std::string_view name) {
 }
 
 std::span<const char32_t> lowercase() { return kLowercase; }
+std::span<const char32_t> uppercase() { return kUppercase; }
+std::span<const char32_t> titlecase() { return kTitlecase; }
+std::span<const char32_t> other_cases() { return kOtherCases; }
 std::span<const char32_t> canonical() { return kCanonical; }
 std::span<const char32_t> compatible() { return kCompatible; }
 std::span<const char32_t> combining_classes() { return kCombiningClasses; }

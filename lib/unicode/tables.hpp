@@ -12,6 +12,11 @@ std::optional<std::span<const char32_t>> set(std::string_view name);
 
 /// Records of a code point, the length of its replacement, and the replacement.
 std::span<const char32_t> lowercase();
+std::span<const char32_t> uppercase();
+/// Only where it differs from the upper case.
+std::span<const char32_t> titlecase();
+/// The replacement lists the characters that fold to the same.
+std::span<const char32_t> other_cases();
 std::span<const char32_t> canonical();
 /// Only where the decomposition differs from the canonical one.
 std::span<const char32_t> compatible();

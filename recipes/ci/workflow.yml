@@ -6,4 +6,9 @@ jobs:
     runs-on: self-hosted
     steps:
       - uses: actions/checkout@v4
-      - run: ci/check-dataset.sh sample.sha256 sample/ -t tokenizer.json --append-eos
+      - uses: actions/cache@v4
+        with:
+          path: .dataset
+          key: dataset-${{ github.sha }}
+          restore-keys: dataset-
+      - run: CACHE=.dataset ci/check-dataset.sh sample.sha256 sample/ -t tokenizer.json --append-eos

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The job that follows the array of submit.sh: merge.sbatch SHARDS PREFIX
+# The job that follows the last array: merge.sbatch SHARDS PREFIX
 #SBATCH --job-name=tokmill-merge
 #SBATCH --cpus-per-task=2
 #SBATCH --requeue

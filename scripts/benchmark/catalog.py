@@ -1,11 +1,13 @@
 """Real tokenizers: some from the Hugging Face hub, and whichever a folder holds."""
 
+import contextlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from huggingface_hub.errors import EntryNotFoundError
 
 # Each repository, with the files in it that describe the tokenizer besides tokenizer.json.
 HUB = {
@@ -49,8 +51,14 @@ def hub_file(repository: str, file: str) -> Path:
         known = try_to_load_from_cache(repository, name)
         return known if isinstance(known, str) else hf_hub_download(repository, name)
 
-    fetch("tokenizer_config.json")  # It says whether a vocab.txt beside it is lowercased.
+    with contextlib.suppress(EntryNotFoundError):
+        fetch("tokenizer_config.json")  # It says whether a vocab.txt beside it is lowercased.
     return Path(fetch(file))
+
+
+def chat_model() -> Path:
+    """The folder of a model that has a chat template."""
+    return hub_file("HuggingFaceTB/SmolLM2-135M-Instruct", "tokenizer.json").parent
 
 
 def hub_tokenizers() -> list[TokenizerFile]:

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import IO
 
 from benchmark.storage import cached, say, write_jsonl
+from benchmark.translations import READERS
 
 # Each package, with a pattern for the paths in it that hold the text.
 PROSE_SOURCES = {
@@ -31,9 +32,28 @@ CJK_SOURCES = {
     "manpages-ja-dev": r"/man/.*\.gz$",
     "fortunes-zh": r"/fortunes/[^.]*$",
 }
+# Debian has few long texts in Arabic, Devanagari or Thai, so programs' messages make up for them.
+LANGUAGE_SOURCES = {
+    "mediawiki": r"/i18n/(.*/)?(ar|arz|fa|ur|ps|ckb|hi|mr|ne|sa|mai|bho|th|uk|he|vi)\.json$",
+    **{
+        f"libreoffice-l10n-{language}": r"\.mo$"
+        for language in ("ar", "fa", "hi", "mr", "ne", "th", "he", "el", "vi")
+    },
+    **{
+        f"firefox-esr-l10n-{language}": r"\.xpi$"
+        for language in ("ar", "fa", "ur", "hi-in", "mr", "ne-np", "th")
+    },
+    **{f"thunderbird-l10n-{language}": r"\.xpi$" for language in ("ar", "th")},
+    "wordpress-l10n": r"[/-](ar|fa_IR|th)\.mo$",
+    "dict-freedict-eng-hin": r"\.dict\.dz$",
+    **{f"libreoffice-help-{language}": r"\.html$" for language in ("ru", "hi")},
+    "fortunes-ru": r"/fortunes/ru/[^.]*$",
+}
 
 DOCUMENT_CHARACTERS = 8000  # About the length of a web page.
 CJK = re.compile("[\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7a3]")
+# Greek, Cyrillic, Hebrew, Arabic, Devanagari, Thai, and the letters that only Vietnamese has.
+LANGUAGES = re.compile("[\u0370-\u04ff\u0590-\u06ff\u0900-\u097f\u0e00-\u0e7f\u1ea0-\u1ef9]")
 BLOCK_END = re.compile(r"</(?:p|div|h\d|li|tr|pre)>", re.IGNORECASE)
 HTML_MARKUP = re.compile(r"<(script|style)\b.*?</\1>|<[^>]*>", re.DOTALL | re.IGNORECASE)
 ROFF_REQUEST = re.compile(r"^\..*", re.MULTILINE)
@@ -65,6 +85,8 @@ def package_files(package: str, pattern: str) -> Iterator[tuple[str, IO[bytes]]]
 
 
 def plain_text(name: str, data: bytes) -> str:
+    if messages := READERS.get(Path(name).suffix):
+        return "\n\n".join(messages(data))
     if name.endswith((".gz", ".dz")):
         data = gzip.decompress(data)
     text = COLOUR.sub("", data.decode(errors="ignore"))
@@ -108,6 +130,7 @@ CORPORA: dict[str, Callable[[], Iterator[str]]] = {
     "prose": lambda: documents(paragraphs(PROSE_SOURCES)),
     "code": code,
     "cjk": lambda: documents(filter(CJK.search, paragraphs(CJK_SOURCES))),
+    "languages": lambda: documents(filter(LANGUAGES.search, paragraphs(LANGUAGE_SOURCES))),
 }
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 HEADER = struct.Struct("<9sQBQQ")
-DTYPES = {4: "int32", 8: "uint16"}
+DTYPES = {1: "uint8", 4: "int32", 8: "uint16"}
 
 
 def read_header(prefix: Path) -> tuple[str, int, int]:
@@ -33,3 +33,7 @@ def read_documents(prefix: Path) -> list[list[list[int]]]:
         for length, offset in zip(lengths, offsets, strict=True)
     ]
     return [sequences[first:end] for first, end in pairwise(firsts)]
+
+
+def read_sequences(prefix: Path) -> list[list[int]]:
+    return [sequence for document in read_documents(prefix) for sequence in document]

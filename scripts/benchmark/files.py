@@ -65,3 +65,10 @@ def datasets(plan: Plan, tokenizer: Path) -> Iterator[Row]:
     """merge and verify against cp, and each dataset command's peak memory at two sizes."""
     for _, path in plan.prose():
         yield from transforms.rows(plan.runner, tokenizer, path)
+
+
+def rewrites(plan: Plan, tokenizer: Path) -> Iterator[Row]:
+    """The dataset commands on a whole corpus. Targets: 2 against cp, and 1 against encode."""
+    for label, path in plan.corpora():
+        for row in transforms.whole_rows(plan.runner, tokenizer, path):
+            yield {"corpus": label} | row

@@ -3,6 +3,8 @@
 import gzip
 import shutil
 import subprocess
+import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 import pyarrow as pa  # type: ignore[import-untyped]
@@ -10,11 +12,19 @@ import pyarrow.parquet as pq  # type: ignore[import-untyped]
 
 from benchmark.storage import cached, read_jsonl, say, version_of
 
+FILES = 128
+FRAME_BYTES = 4 << 20
 ROW_GROUP_CHARACTERS = 100_000_000  # About what Hugging Face's datasets library writes.
 
 
 def _zstd(source: Path, path: Path) -> None:
     subprocess.run(["zstd", "-qf", source, "-o", path], check=True)
+
+
+def _zstd_frames(source: Path, path: Path) -> None:
+    with source.open("rb") as plain, path.open("wb") as file:
+        while text := plain.read(FRAME_BYTES):
+            file.write(pa.compress(text, "zstd"))
 
 
 def _gzip(source: Path, path: Path) -> None:
@@ -39,6 +49,7 @@ def _parquet(source: Path, path: Path) -> None:
 
 FORMATS = {
     "zstd": (".jsonl.zst", _zstd),
+    "zstd frames": (".frames.jsonl.zst", _zstd_frames),
     "gzip": (".jsonl.gz", _gzip),
     "Parquet": (".parquet", _parquet),
 }
@@ -52,3 +63,27 @@ def packed(source: Path, name: str) -> Path:
         convert(source, path)
 
     return cached(f"corpora/{source.stem}-{version_of(source)}{suffix}", make)
+
+
+def _parts(source: Path) -> Iterator[bytes]:
+    """Whole lines, of about the same size."""
+    size = source.stat().st_size
+    with source.open("rb") as file:
+        for number in range(1, FILES + 1):
+            if (wanted := size * number // FILES - file.tell()) > 0:
+                yield file.read(wanted) + file.readline()
+
+
+def in_files(source: Path, name: str) -> Path:
+    """A folder with the corpus as up to FILES files in that form."""
+    suffix, convert = FORMATS[name]
+
+    def make(folder: Path) -> None:
+        say(f"writing {source.name} as {name} files")
+        folder.mkdir(exist_ok=True)
+        with tempfile.NamedTemporaryFile() as part:
+            for number, text in enumerate(_parts(source)):
+                Path(part.name).write_bytes(text)
+                convert(Path(part.name), folder / f"{number:03}{suffix}")
+
+    return cached(f"corpora/{source.stem}-{version_of(source)}-files{suffix}", make)

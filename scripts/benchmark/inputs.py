@@ -95,6 +95,16 @@ def head(source: Path, size: int, scratch: Path) -> Path:
     return path
 
 
+def sample(source: Path, step: int) -> Path:
+    """One line in every `step`, so that all parts of the corpus have their share."""
+
+    def make(path: Path) -> None:
+        with source.open("rb") as lines, path.open("wb") as file:
+            file.writelines(islice(lines, 0, None, step))
+
+    return cached(f"corpora/{source.stem}-1-in-{step}-{version_of(source)}.jsonl", make)
+
+
 @cache
 def _identifiers() -> list[str]:
     texts = islice(read_jsonl(corpus("code")), 0, None, 10)
@@ -115,6 +125,14 @@ def with_added_tokens(tokenizer: Path, count: int, scratch: Path) -> Path:
     ]
     path = scratch / f"added-{count}.json"
     path.write_text(json.dumps(spec))
+    return path
+
+
+def with_pre_tokenizers(tokenizer: Path, steps: list[object], scratch: Path) -> Path:
+    spec = json.loads(tokenizer.read_bytes())
+    spec["pre_tokenizer"] = {"type": "Sequence", "pretokenizers": steps}
+    path = scratch / "other-pattern.json"
+    path.write_text(json.dumps(spec, ensure_ascii=False), encoding="utf-8")
     return path
 
 

@@ -95,7 +95,6 @@ def learn(plan: Plan, _: Path) -> Iterator[Row]:
         lines.unlink()
         yield row | _against_learner(runner, "train", path, "BpeTrainer", 10)
         yield row | _trained_against_stock(runner, path)
-    if "code" in plan.corpus_names:
-        ((label, path),) = replace(plan, corpus_names=["code"]).corpora()
+    for label, path in replace(plan, corpus_names=plan.names_of("code")).corpora():
         ours = runner.tokmill_learn("train", path, "--vocab-size=32000")
         yield {"corpus": label, "job": "train 32000"} | _beside(ours, "", None, "2 GiB")

@@ -18,9 +18,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchmark.references import load_reference
-from benchmark.storage import read_jsonl
+from benchmark.storage import in_parts, read_jsonl
 
 BATCH_DOCUMENTS = 1000
+# These return all the ids of the files that they are given, so they get a corpus in parts.
+READS_FILES = ("gigatoken", "nanotoken")
+PART_BYTES = 256 << 20
 
 Encoder = Callable[[Path], Iterator[NDArray[Any]]]
 
@@ -96,13 +99,15 @@ LOADERS = {"gigatoken": gigatoken_loader, "tokie": tokie_loader, "nanotoken": na
 
 def main(library: str, tokenizer: str, corpus: str, output: str, dtype: str) -> None:
     load = LOADERS[library]() if library in LOADERS else reference_encoder
+    parts = in_parts(Path(corpus), PART_BYTES) if library in READS_FILES else [Path(corpus)]
     start = time.perf_counter()
     encode = load(Path(tokenizer))
     loaded = time.perf_counter()
     with Path(output).open("wb") as file:
-        for ids in encode(Path(corpus)):
+        for ids in chain.from_iterable(map(encode, parts)):
             # int32 and uint32 ids are the same bytes, so only narrowing is paid for.
             (ids.astype(dtype) if dtype == "uint16" else ids).tofile(file)
+            del ids  # Or it would be held beside the next part's.
     print(loaded - start, time.perf_counter() - loaded)
 
 

@@ -1,15 +1,22 @@
 """What the suites are given, and the cells that their tables share."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from benchmark.corpora import CORPORA, corpus
-from benchmark.inputs import MB
+from benchmark.inputs import MB, sample
 from benchmark.references import library_for
 from benchmark.runner import Measurement, Runner, ToolError
 
 Row = dict[str, str]
+
+
+def split_sample(name: str) -> tuple[str, int]:
+    """A corpus, and the step between the records to take from it: code/10 is every tenth."""
+    match = re.fullmatch(r"(.+)/([1-9]\d*)", name)
+    return (match[1], int(match[2])) if match and not Path(name).is_file() else (name, 1)
 
 
 @dataclass(frozen=True)
@@ -19,15 +26,24 @@ class Plan:
     slow_peer_bytes: int
     gigatoken: bool
     sequences: int
+    patterns: Path | None
 
     def corpora(self) -> Iterator[tuple[str, Path]]:
-        for name in self.corpus_names:
+        for name, step in map(split_sample, self.corpus_names):
             path = corpus(name) if name in CORPORA else Path(name)
-            yield f"{path.stem} ({path.stat().st_size / MB:,.0f} MB)", path
+            label = path.stem
+            if step > 1:
+                label, path = f"{label}/{step}", sample(path, step)
+            yield f"{label} ({path.stat().st_size / MB:,.0f} MB)", path
+
+    def names_of(self, built_in: str) -> list[str]:
+        """That corpus and its samples, as far as they were asked for."""
+        return [name for name in self.corpus_names if split_sample(name)[0] == built_in]
 
     def prose(self) -> Iterator[tuple[str, Path]]:
         """Of the built-in corpora only prose; a user's own are taken as they come."""
-        names = [name for name in self.corpus_names if name not in CORPORA] or ["prose"]
+        own = [name for name in self.corpus_names if split_sample(name)[0] not in CORPORA]
+        names = own or self.names_of("prose") or ["prose"]
         return replace(self, corpus_names=names).corpora()
 
 

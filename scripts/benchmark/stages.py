@@ -21,15 +21,16 @@ KERNEL = {
 }
 # The others go by their own function, and the first match wins.
 USER = {
-    "start-up": r"::load\b|::seed\b|::learn\b|dom_parser|Vocabulary::|MergeList|read_bpe|make_\w+"
+    "start-up": r"::learn\b|EdgeThreats|dom_parser|Vocabulary::|MergeList|read_bpe"
+    r"|make_(?!keys|merge)\w+"
     r"|\b(MergeTable|ByteAtoms|CharacterSeeds|AddedTokens|SeamFinder)::\1|CLI::|_dl_|do_lookup",
-    "JSON": r"(?i)json|validate_utf8",
+    "JSON": r"(?i)json|unescape|validate_utf8",
     "added tokens": r"AddedTokens|StartFilter",
     "normalizing": r"Normalizer|(UnicodeForm|Replace|Prepend|SentencePiece)Step|Charsmap",
-    "boundaries": r"kernels::|Scan|scan_one|PreTokenizer|Step::|SeamFinder|can_cut|cut_at"
+    "boundaries": r"Scan|scan_one|PreTokenizer|Step::|SeamFinder|can_cut|cut_at"
     r"|Encoder::queue_",
-    "keys": r"PieceQueue::add",
-    "probe": r"PieceQueue::(emit_hits|flush)",
+    "keys": r"make_keys|Piece(Queue|Prober)::add",
+    "probe": r"PieceProber::|PieceQueue::flush",
     "misses": r"PieceQueue::|(Short|Long)(Piece|Cache)|Bpe|CharacterSeeds|ByteAtoms|MergeTable"
     r"|WordPiece|Unigram|Lattice|WordEncoder|AsciiWords|Misses|hash_bytes",
     "write": r"Framer|TokenBatch|Writer|crc32",

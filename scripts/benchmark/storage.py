@@ -34,6 +34,20 @@ def version_of(path: Path) -> str:
     return hashlib.sha256(identity.encode()).hexdigest()[:8]
 
 
+def in_parts(jsonl: Path, size: int) -> list[Path]:
+    """Its lines, in files of about `size` bytes."""
+    if jsonl.stat().st_size <= size:
+        return [jsonl]
+
+    def make(folder: Path) -> None:
+        folder.mkdir(exist_ok=True)
+        with jsonl.open("rb") as file:
+            for number, text in enumerate(iter(lambda: file.read(size) + file.readline(), b"")):
+                (folder / f"{number:06}.jsonl").write_bytes(text)
+
+    return sorted(cached(f"corpora/{jsonl.stem}-{version_of(jsonl)}-parts-{size}", make).iterdir())
+
+
 def read_jsonl(path: Path) -> Iterator[str]:
     with path.open("rb") as lines:
         for line in lines:

@@ -3,7 +3,21 @@
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from benchmark import files, learning, module, scaling, stages, versus
+from benchmark import (
+    choosing,
+    conversations,
+    elsewhere,
+    field,
+    files,
+    learning,
+    many_cores,
+    module,
+    scaling,
+    stages,
+    starting,
+    variants,
+    versus,
+)
 from benchmark.plan import Plan, Row
 
 Suite = Callable[[Plan, Path], Iterator[Row]]
@@ -12,18 +26,34 @@ SUITES: dict[str, Suite] = {
     for s in (
         versus.encode,
         versus.rivals,
-        versus.startup,
+        field.fastest,
+        versus.tiktoken,
+        starting.startup,
         versus.unbroken,
+        variants.patterns,
+        variants.offsets,
+        conversations.chat,
+        conversations.turns,
         scaling.threads,
         scaling.lines,
         scaling.serial,
         scaling.linear,
         scaling.memory,
         scaling.added,
+        many_cores.waste,
+        many_cores.shards,
+        many_cores.simulated,
+        many_cores.before,
         stages.stages,
         files.formats,
         files.checkpoints,
         files.datasets,
+        files.rewrites,
+        choosing.choosing,
+        choosing.similar,
+        choosing.tenfold,
+        elsewhere.remote,
+        elsewhere.update,
         learning.learn,
         learning.fairseq,
         module.readers,

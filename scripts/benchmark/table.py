@@ -1,7 +1,7 @@
 """A Markdown table that is printed a row at a time, since a row can take minutes."""
 
 # The later rows are not known yet, so columns whose cells vary get room in advance.
-ROOM = {"tokenizer": 24, "corpus": 16, "tool": 13, "run": 14, "input": 22, "job": 14}
+ROOM = {"tokenizer": 24, "corpus": 17, "tool": 13, "run": 14, "input": 22, "job": 14, "pattern": 14}
 
 
 class Table:

@@ -1,6 +1,5 @@
 """Measures the commands that take a dataset."""
 
-import os
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -28,7 +27,18 @@ class DatasetRunner(Runner):
     def command(self, name: str, *arguments: str | Path, into: str = "result") -> Measurement:
         output = () if name == "verify" else ("-o", self._fresh(into))
         options = ("--quiet", "-j", str(self.threads))
-        return self._run(os.environ["TOKMILL"], name, *arguments, *output, *options)[0]
+        return self._run(self.program, name, *arguments, *output, *options)[0]
+
+    def decode(self, prefix: Path, *options: str) -> Measurement:
+        command: list[str | Path] = [
+            self.program,
+            "decode",
+            prefix,
+            "-j",
+            str(self.threads),
+            *options,
+        ]
+        return self._run("sh", "-c", 'exec "$@" > "$0"', self._fresh("result"), *command)[0]
 
     def cp(self, prefixes: list[Path]) -> Measurement:
         folder = self._fresh("result")
@@ -64,7 +74,10 @@ class DatasetRunner(Runner):
                 "peak MiB at 1x": f"{small.peak_mib:,.0f}",
                 "peak MiB at 10x": f"{large.peak_mib:,.0f}",
             }
-        for name in ("part", "whole", "result"):
+        self.clear("part", "whole", "result")
+
+    def clear(self, *names: str) -> None:
+        for name in names:
             self._fresh(name)
 
 
@@ -79,3 +92,27 @@ def rows(runner: Runner, tokenizer: Path, corpus: Path) -> Iterator[dict[str, st
         for row in ours.measure(tokenizer, text):
             yield {"input": label} | row
         text.unlink()
+
+
+def whole_rows(runner: Runner, tokenizer: Path, corpus: Path) -> Iterator[dict[str, str]]:
+    """Each command on the dataset of the whole corpus, with its default memory."""
+    ours = DatasetRunner(runner.scratch, runner.threads, runner.runs)
+    whole = runner.scratch / "whole"
+    encode = partial(ours.command, "encode", corpus, "-t", tokenizer)
+    encode(into=whole.name)
+    jobs = {
+        name: partial(ours.command, name, whole, *options) for name, options in COMMANDS.items()
+    }
+    jobs["decode"] = partial(ours.decode, whole)
+    jobs["decode --jsonl"] = partial(ours.decode, whole, "--jsonl")
+    copied, encoded, *results = ours.compare([partial(ours.cp, [whole]), encode, *jobs.values()])
+    for name, result in zip(jobs, results, strict=True):
+        label, other = ("encode", encoded) if name.startswith("decode") else ("cp", copied)
+        yield {
+            "job": name,
+            "seconds": f"{result.seconds:.3f}",
+            "peak MiB": f"{result.peak_mib:,.0f}",
+            "against": label,
+            "times as long": f"{result.seconds / other.seconds:.2f}",
+        }
+    ours.clear("whole", "result")

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -13,7 +12,6 @@ from benchmark.references import library_for
 from benchmark.runner import Job, PeerError, ToolError
 from benchmark.storage import say, write_jsonl
 
-STARTUP_RUNS = 9  # At least, since each is over in milliseconds.
 RUN_BYTES, REFERENCE_RUN_BYTES = 100 * MB, 4 * MB
 
 
@@ -97,24 +95,29 @@ def rivals(plan: Plan, tokenizer: Path) -> Iterator[Row]:
         }
 
 
-def startup(plan: Plan, tokenizer: Path) -> Iterator[Row]:
-    """The whole process on one line, over the reference library's load time. Target: 0.33."""
-    runner = replace(plan.runner, runs=max(plan.runner.runs, STARTUP_RUNS))
-    library, line = library_for(tokenizer.suffix), runner.scratch / "one-line.jsonl"
-    write_jsonl(line, ["The quick brown fox jumps over the lazy dog."])
-    require_reference_ids(runner, tokenizer, line)
-    jobs: list[Job] = [
-        partial(runner.tokmill, tokenizer, line),
-        partial(runner.peer, library, tokenizer, line, scale=0),
-    ]
-    ours, theirs = runner.compare(jobs, warm=jobs)
-    yield {
-        "ms": f"{1000 * ours.seconds:.1f}",
-        "peak MiB": f"{ours.peak_mib:,.0f}",
-        "tool": library,
-        "its ms to load": f"{1000 * theirs.seconds:.1f}",
-        "ratio": ratio(ours, theirs),
-    }
+def tiktoken(plan: Plan, tokenizer: Path) -> Iterator[Row]:
+    """Only tokmill against tiktoken, on the whole of each corpus. Target: 30."""
+    runner = plan.runner
+    file = tokenizer if tokenizer.suffix == ".tiktoken" else None
+    if tokenizer.name == "tokenizer.json":
+        file = inputs.tiktoken_twin(tokenizer, runner.scratch)
+    if file is None:
+        say(f"{tokenizer} is left out, as it is none of OpenAI's encodings")
+        return
+    for label, path in plan.corpora():
+        same = runner.same_ids(tokenizer, path, "tiktoken", file)
+        jobs: list[Job] = [
+            partial(runner.tokmill, tokenizer, path),
+            partial(runner.peer, "tiktoken", file, path),
+        ]
+        ours, theirs = runner.compare(jobs, warm=jobs)
+        yield {
+            "corpus": label,
+            **cost(ours),
+            "tiktoken's seconds": f"{theirs.seconds:.3f}",
+            "speed-up": ratio(theirs, ours),
+            "ids": "equal" if same else "DIFFER",
+        }
 
 
 def unbroken(plan: Plan, tokenizer: Path) -> Iterator[Row]:

@@ -5,8 +5,12 @@ BUILD_PACKAGES=(
   g++ cmake ninja-build pkg-config ccache ca-certificates
   libcli11-dev libre2-dev libsimdjson-dev libspdlog-dev libzstd-dev libxxhash-dev
   libcurl4-openssl-dev libonig-dev libisal-dev zlib1g-dev liblzma-dev libbz2-dev
-  'libcatch2-dev|catch2'
+  liblz4-dev libarchive-dev libexpat1-dev libssl-dev 'libcatch2-dev|catch2'
 )
+# shellcheck disable=SC2034  # For the scripts that source this file.
+LINT_PACKAGES=(clang-format clang-tidy jq python3-dev shellcheck)
+# shellcheck disable=SC2034
+FUZZ_PACKAGES=(clang libclang-rt-dev)
 
 build_dir() {
   if [[ $1 == release ]]; then echo "$ROOT/build"; else echo "$ROOT/build/$1"; fi
@@ -19,17 +23,17 @@ arrow_folder() {
   if bin=$(arrow_env) && "$bin/python" -c 'import pyarrow; print(pyarrow.__path__[0])'; then
     return
   fi
-  say "Apache Arrow could not be installed, so this build will not read Parquet"
+  say "Apache Arrow could not be installed, so this build will read neither Parquet nor Arrow"
 }
 
 # configure PRESET [OPTION]...
 # Warnings are errors only in CI: a newer compiler must not stop a user's build.
 configure() {
-  local options=("${@:2}")
+  local options=()
   [[ -z ${CI:-} ]] || options+=(-DTOKMILL_WERROR=ON)
   need_packages "${BUILD_PACKAGES[@]}"
-  [[ $1 == aarch64 || $1 == fuzz ]] || options+=(-DTOKMILL_PYARROW="$(arrow_folder)")
-  cmake -S "$ROOT" --preset "$1" --log-level=WARNING "${options[@]}" >&2
+  [[ $1 =~ ^(aarch64|arm64|fuzz|portable)$ ]] || options+=(-DTOKMILL_PYARROW="$(arrow_folder)")
+  cmake -S "$ROOT" --preset "$1" --log-level=WARNING "${options[@]}" "${@:2}" >&2
 }
 
 # build PRESET TARGET...

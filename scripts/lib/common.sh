@@ -8,6 +8,7 @@ shopt -s inherit_errexit
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 # Environments, corpora and caches stay outside the tree, so that checkouts share them.
 export TOKMILL_TOOLS=${TOKMILL_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/tokmill-dev}
+export TOKMILL_CACHE_DIR=$TOKMILL_TOOLS/compiled
 export PYTHONPYCACHEPREFIX=$TOKMILL_TOOLS/pycache
 
 say() { printf '==> %s\n' "$*" >&2; }
@@ -69,4 +70,25 @@ need_packages() {
     fi
   done
   "${apt[@]}" install -y --no-install-recommends "${names[@]}" >/dev/null
+}
+
+# in_private_network SCRIPT ARGUMENT...: runs SCRIPT with a temporary folder and the arguments. It has
+# a network with only lo, and a host name of its own. It is the first process of a PID namespace,
+# whose end ends all the others, so no daemon or job can outlive it.
+in_private_network() (
+  folder=$(mktemp -d -t tokmill-XXXXXX)
+  trap 'rm -rf "$folder"' EXIT
+  as_root=()
+  ((EUID == 0)) || as_root=(--map-root-user)
+  setpriv --pdeathsig KILL unshare "${as_root[@]}" --net --uts --pid --mount-proc --kill-child \
+    "$1" "$folder" "${@:2}"
+)
+
+# For such a SCRIPT.
+bring_up_loopback() {
+  (($$ == 1)) || die "run this through its script in scripts/"
+  hostname localhost
+  ip link set lo up
+  # With no address but 127.0.0.1, getaddrinfo takes IPv4 to be absent and resolves nothing.
+  ip address add 127.0.0.2/8 dev lo
 }

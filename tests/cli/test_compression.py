@@ -1,6 +1,7 @@
 """Compressed input is read whole or refused."""
 
 import bz2
+import functools
 import gzip
 import lzma
 import random
@@ -9,8 +10,11 @@ import struct
 import pytest
 
 from cli import documents, error, folder_contents, jsonl, limited, write, zstd
+from containers import lz4
 
 CODECS = {"zst": zstd, "gz": gzip.compress, "xz": lzma.compress, "bz2": bz2.compress}
+CHECKED = list(CODECS)  # These have a checksum.
+CODECS |= {"lz4": lz4, "lzma": functools.partial(lzma.compress, format=lzma.FORMAT_ALONE)}
 TEXTS = [f"document {i * i}" for i in range(40)]
 DATA = jsonl(TEXTS)
 each_codec = pytest.mark.parametrize("suffix", CODECS)
@@ -45,7 +49,7 @@ def test_truncated_file_is_an_error(suffix, on_error):
         assert set(folder_contents()) == {f"in.{suffix}"}
 
 
-@each_codec
+@pytest.mark.parametrize("suffix", CHECKED)
 def test_corrupt_file_is_an_error(suffix):
     packed = bytearray(CODECS[suffix](DATA))
     packed[len(packed) // 2] ^= 0x10
@@ -62,3 +66,24 @@ def test_many_files_keep_their_order(sharding):
         write(f"corpus/{number:03}.jsonl", pack(jsonl(texts)))
         expected += texts
     assert documents(f"corpus {sharding}", **limited("NOFILE", 128)) == expected
+
+
+@pytest.mark.parametrize("suffix", ["gzip", "bgz", "bzip2", "lz4", "lzma", "gz.gz", "zst.xz"])
+def test_extension_within_the_compression_counts(suffix):
+    packers = {**CODECS, "gzip": gzip.compress, "bgz": gzip.compress, "bzip2": bz2.compress}
+    content = b"id,text\n1,a\n"
+    for name in suffix.split("."):
+        content = packers[name](content)
+    write(f"c.csv.{suffix}", content)
+    assert documents(f"c.csv.{suffix}") == ["a"]
+
+
+def test_lz4_after_a_skippable_frame():
+    assert documents("-", stdin=struct.pack("<II", 0x184D2A50, 1) + b"a" + lz4(DATA)) == TEXTS
+
+
+def test_layers_of_compression_are_limited():
+    content = DATA
+    for _ in range(5):
+        content = gzip.compress(content)
+    assert "4 times" in error("count - -t bytes", stdin=content)

@@ -6,7 +6,7 @@ import random
 
 import pytest
 
-from cli import csv_rows, documents, error, listed_errors, run, write
+from cli import csv_rows, documents, error, listed_errors, manifest, report, run, write
 
 SHARDINGS = ["", "-j 3 --shard-size 1"]
 PIECES = ["a", "some longer words", " ", ",", ";", "\t", "|", '"', '""', "\n", "\r\n", "é", "\\"]
@@ -107,3 +107,45 @@ def test_reads_what_pythons_csv_writes(seed):
     write("in.csv", rng.choice([bytes, gzip.compress])(content))
     sharding = f"-j {rng.randint(1, 4)} --shard-size {rng.choice([1, 7, 100, 1000])}"
     assert documents(f"in.csv --keep-empty {sharding}") == [row[column] for row in rows]
+
+
+@pytest.mark.parametrize("sharding", SHARDINGS)
+@pytest.mark.parametrize("row", [r'1,"say \"hi\""', r'1,"a\",b"', r'1,"5\""'])
+def test_backslash_escapes_are_named_and_read(row, sharding):
+    write("in.csv", f"id,text\n{row}\n" + r'2,"c:\\d,\e\\"' + "\n3,f\\\n")
+    assert "--backslash-escapes" in error("count in.csv -t bytes")
+    first = row[3:-1].replace('\\"', '"')
+    assert documents(f"in.csv --backslash-escapes {sharding}") == [first, "c:\\d,\\e\\", "f\\"]
+    assert manifest()["options"]["backslash_escapes"]
+
+
+@pytest.mark.parametrize("content", ["id,text\n1,a\n", '"id","text"\n1,a\n', "text\na\n"])
+def test_joined_files_with_byte_order_marks(content):
+    write("in.csv", f"\ufeff{content}" * 2)
+    assert documents("in.csv") == ["a", "a"]
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_misquoted_rows_take_linear_time(line_end):
+    rows = 400_000  # In quadratic time, these would take half an hour.
+    write("in.csv", f"id,x,text{line_end}" + f'1,a"b,"c{line_end}' * rows)
+    assert report("count in.csv -t bytes --on-error skip")["skipped_records"] == rows
+
+
+@pytest.mark.parametrize(
+    ("content", "columns"),
+    [
+        ('id,review\n1,Good\n2,"Bad; slow; ugly; loud"\n', '"id", "review"'),
+        ('review\nGood stuff\n"Bad; really bad"\nok; fine\n', '"review"'),
+        ("Report\nof May\nid;review\n1;Good\n", '"id", "review"'),
+    ],
+)
+def test_a_missing_column_lists_the_header_and_no_row_of_data(content, columns):
+    write("in.csv", content)
+    assert f"the file has {columns};" in error("count in.csv -t bytes")
+
+
+def test_a_key_is_never_ignored_in_silence():
+    write("part-00000", "id,text\n1,a\n")
+    assert "--key chooses nothing" in run("count part-00000 -t bytes --key text").stderr
+    assert "warning" not in run("count part-00000 -t bytes").stderr

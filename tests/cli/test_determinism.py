@@ -51,10 +51,13 @@ def test_threads_shards_and_sources(mode, threads, shard):
         assert dataset_bytes() == expected, source
 
 
-@pytest.mark.parametrize("kernel", ["scalar", "avx2", "avx512", "neon"])
+@pytest.mark.parametrize("kernel", ["regex", "scalar", "avx2", "avx512", "neon"])
 def test_kernels(kernel, monkeypatch):
     monkeypatch.setenv("TOKMILL_KERNEL", kernel)
-    if kernel != "scalar" and "this CPU" in run("count - -t bytes", code={0, 2}).stderr:
+    if (
+        kernel not in {"regex", "scalar"}
+        and "this CPU" in run("count - -t bytes", code={0, 2}).stderr
+    ):
         pytest.skip(f"this CPU lacks {kernel}")
     for mode in ["--doc line", "--doc file"]:
         _, expected = prepare(mode)

@@ -67,3 +67,9 @@ def test_bytes_that_the_encoding_lacks_are_a_bad_record(content, options):
 @pytest.mark.parametrize("name", ["klingon", "latin1//IGNORE"])
 def test_unknown_encoding(name):
     assert name in error(f"count - -t bytes --encoding {name}", code=2)
+
+
+@pytest.mark.parametrize("name", ["shift_jis", "SJIS", "ms_kanji", "shift_jisx0213", "johab"])
+def test_ascii_stays_ascii(name):
+    write("in.jsonl", b'{"text":"a\\nb ~%s"}' % "表".encode(name))
+    assert documents(f"in.jsonl --encoding {name}") == ["a\nb ~表"]

@@ -254,3 +254,53 @@ def test_decode_with_too_small_a_dictionary():
     run(MONO)
     write("small", "b 1\n")
     assert "5" in error("decode data-bin/train --dict small")
+
+
+def test_padding_has_a_limit():
+    assert "at most 1048576" in error(f"{MONO} --padding-factor 2000000000", code=2)
+
+
+def test_saving_a_dictionary_warns_that_it_loses_its_marks():
+    marked = b"<unk> 5 #fairseq:overwrite\na 1\n"
+    write("marked.txt", marked)
+    assert "#fairseq:overwrite" in warnings(f"{MONO} --srcdict marked.txt")
+    assert b"#fairseq" not in outputs()["dict.txt"]
+    write("data-bin/dict.txt", marked)
+    assert "stays as it is" in warnings(f"{MONO} --srcdict data-bin/dict.txt")
+    assert outputs()["dict.txt"] == marked
+
+
+def test_one_sides_dictionary_does_not_overwrite_the_others():
+    run(PAIR)
+    before = outputs()
+    swapped = "--srcdict data-bin/dict.en.txt --tgtdict data-bin/dict.de.txt"
+    assert "overwrite" in error(f"{PAIR} {swapped}", code=2)
+    assert outputs() == before
+
+
+def test_a_tokenizers_ids_in_fairseqs_format_get_a_warning():
+    run("encode train -t bytes -o megatron")
+    for command in ("encode train -t bytes", "convert megatron", "merge megatron megatron"):
+        assert "fairseq-preprocess --encode" in warnings(f"{command} -o x --format fairseq")
+    write("dict.txt", GERMAN_DICTIONARY)
+    assert run("encode train -t dict.txt -o y --format fairseq -q").stderr == ""
+    assert b"--format fairseq" not in run("encode --help").stdout
+
+
+def test_decoding_without_the_dictionary_names_it():
+    run(MONO)
+    assert "--dict" in error("decode data-bin/train", code=2)
+    assert "--dict" in warnings("decode data-bin/train -t bytes")
+    run("shuffle data-bin/train -o shuffled")
+    assert "--dict" in warnings("decode shuffled -t bytes")
+
+
+def test_merging_across_dictionaries_gets_a_warning():
+    run(PAIR)
+    run(f"{PAIR} --destdir same")
+    write("train.de", "other words\n" * 3)
+    run(f"{PAIR} --destdir other")
+    merge = "merge -o out data-bin/train.de-en.de"
+    assert run(f"{merge} same/train.de-en.de -q").stderr == ""
+    assert "--dict" in warnings(f"{merge} other/train.de-en.de")
+    assert "--dict" in warnings(f"{merge} data-bin/train.de-en.en")

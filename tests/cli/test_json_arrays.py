@@ -31,12 +31,23 @@ PIECES = ["a", "some longer words", "[", "]", "{", "}", ",", '"', "\\", '\\"', "
         ("in.json", '{\n "text": "a"\n}\n{\n "text": "b"\n}\n', ""),
         ("in.json", '[{"text":["a","b"]}]', ""),
         ("in.json", '[{"m":{"t":"a"}},{"m":{"t":"b"}}]', "--key m.t"),
+        ("in.json", '["a", "b"]', ""),
+        ("in.json", '\ufeff["a"]\n\ufeff[{"text":"b"}]', ""),
+        ("in.json", '{"m":[1\n],"text":"a"}\n{"text":"b"}', ""),
+        ("in.json", '{"text":"a"}\n{"m":{}\n,"text":\n"b"}\n', ""),
+        ("in.json", '{\r "text": "a"\r}\r{\r "text": "b"\r}', ""),
         ("in.txt", '[{"text":"a"},{"text":"b"}]', "--input-format json"),
     ],
 )
 def test_layout(name, content, options):
     write(name, content)
     assert documents(f"{name} {options}") == ["a", "b"]
+
+
+def test_broken_line_does_not_make_jsonl_one_record():
+    write("in.json", '{"text":"a"}\n{"text":\n{"text":"b"}\n{"text":"c"}\n')
+    assert documents("in.json --on-error skip") == ["a", "b", "c"]
+    assert "--input-format json" in error("count in.json -t bytes")
 
 
 def test_empty_array_and_pipe():
@@ -94,3 +105,13 @@ def test_reads_what_pythons_json_writes(seed):
     write("in.json", rng.choice([bytes, gzip.compress])(content))
     sharding = f"-j {rng.randint(1, 4)} --shard-size {rng.choice([1, 7, 100, 1000])}"
     assert documents(f"in.json --keep-empty {sharding}") == [each["text"] for each in records]
+
+
+def test_array_of_strings_without_a_name_is_text_with_a_warning():
+    content = b'[ "a", "b"]'
+    write("in", content)
+    write("in.txt", content)
+    for name in ["in", "-"]:
+        assert "--input-format json" in run(f"count {name} -t bytes -q", stdin=content).stderr
+    for arguments in ["in.txt", "in --input-format text", "in --input-format json"]:
+        assert run(f"count {arguments} -t bytes -q").stderr == ""

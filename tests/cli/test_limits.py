@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import resource
 from pathlib import Path
 
 import pytest
@@ -143,3 +144,43 @@ def test_decode_tells_ids_from_pieces_that_are_digits(symbols):
     write("train", "12 cats\n")
     run(f"fairseq-preprocess --only-source --trainpref train --encode bytes --symbols {symbols}")
     assert run("decode data-bin/train --dict data-bin/dict.txt -t bytes").stdout == b"12 cats\n"
+
+
+@pytest.mark.parametrize("ending", [b"", b"\xff"])
+def test_bad_document_is_listed_alike_wherever_it_is_cut(ending):
+    specials_tokenizer()
+    write("in.txt", b"ok\n\n" + b"word\n" * 3000 + b"<s> a\n" * 3000 + ending)
+    options = "in.txt --doc paragraph --special-tokens error --on-error skip"
+    logs = set()
+    for shard in [64, 1000, 7000, "1M"]:
+        encode(f"{options} --shard-size {shard}", "tokenizer.json")
+        logs.add(Path("out.errors.jsonl").read_bytes())
+    assert len(logs) == 1
+
+
+@pytest.mark.parametrize("options", ["", "--keep-empty", "-j 3 --shard-size 100"])
+def test_huge_list_keeps_its_order(options):
+    items = ["", "é\n", *map(str, range(150_000)), "x" * 100_000, "", "last", ""]
+    write("in.jsonl", jsonl(["a", items, "b"]))
+    expected = [item for item in ["a", *items, "b"] if item or "keep" in options]
+    assert documents(f"in.jsonl {options}") == expected
+    assert manifest()["counts"]["documents"] == 3
+
+
+def test_threads_that_the_system_refuses_are_done_without(memory_cap):
+    def limit():  # Each thread reserves a stack of this size.
+        resource.setrlimit(resource.RLIMIT_STACK, (1 << 40, 1 << 40))
+        resource.setrlimit(resource.RLIMIT_AS, (1 << 36, 1 << 36))
+
+    write("in.txt", "a\n" * 1000)
+    assert report("count in.txt -t bytes -j 16 --shard-size 8", preexec_fn=limit)["tokens"] == 1000
+
+
+@pytest.mark.parametrize("size", [2 * MIB, 17 * MIB])
+def test_large_records_are_read_as_small_ones_are(size):
+    filler = "é\n" * (size // 8)
+    records = [{"text": "a", "more": filler}, {"m": {"text": filler}, "text": "b"}, {"n": filler}]
+    write("in.jsonl", "\n".join(map(json.dumps, [*records, {"text": filler, "id": 1}])))
+    result = run("encode in.jsonl -t bytes -o out --on-error skip")
+    assert 'in.jsonl:3: skipped: the key "text" is missing: the record has "n"' in result.stderr
+    assert Path("out.bin").read_bytes()[::2] == f"ab{filler}".encode()

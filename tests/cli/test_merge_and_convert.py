@@ -163,3 +163,17 @@ def test_refusals(command, code, message):
     run(f"{ENCODE} -o flat --format flat")
     assert message in error(f"{command} -o out", code)
     assert not list(Path().glob("out*"))
+
+
+@pytest.mark.usefixtures("in_memory")
+def test_the_manifest_counts_what_it_does_not_list():
+    run("encode - -t bytes -o first", stdin=b"a")
+    data, index = dataset_bytes("first")
+    for number in range(1005):
+        write(f"in/{number}.bin", data)
+        write(f"in/{number}.idx", index)
+        write(f"in/{number}.manifest.json", manifest("first") | {"inputs": [{"path": str(number)}]})
+    run("merge 'in/*.idx' -o out")
+    for listed in (manifest()["inputs"], manifest()["steps"][-1]["sources"]):
+        assert len(listed) == 1001
+        assert listed[-1]["more_files"] == 5

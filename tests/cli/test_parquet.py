@@ -139,3 +139,8 @@ def test_program_without_the_module_says_what_to_install(monkeypatch, tmp_path):
     assert "Arrow" in message
     assert "install" in message
     assert documents("-", stdin=b"a") == ["a"]
+
+
+def test_a_table_of_conversations_points_to_chat():
+    write("a.parquet", parquet({"messages": [[{"role": "user", "content": "a"}]]}))
+    assert "--chat" in error("count a.parquet -t bytes")

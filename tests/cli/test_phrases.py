@@ -89,21 +89,56 @@ def test_apply_takes_a_list(options, blank):
 
 
 @pytest.mark.parametrize(
-    ("name", "content"),
-    [("phrases.txt", b""), ("phrases.txt.gz", gzip.compress(b"new_york 12.5\n"))],
-    ids=["empty", "compressed"],
+    ("name", "content", "code"),
+    [
+        ("phrases.txt", b"", 1),
+        ("phrases.txt.gz", gzip.compress(b"new_york 12.5\n"), 0),
+        ("phrases.txt", b"new_york\n", 2),
+        ("phrases.txt", "\ufeff# mine\r\nnew_york\r\nis_big 3\r\n".encode("utf-16-le"), 2),
+        ("phrases.txt", b"phrase count score\nnew_york\t3\t0.5\n", 2),
+        ("phrases.txt", b"london\nparis\nnew_york\n", 2),
+        ("phrases.txt", b"12.5 new_york\n", 2),
+        ("phrases.txt", b"new_york NOUN\n", 2),
+        ("phrases.txt", b"new york 12.5\n", 2),
+        ("phrases.txt", b"new_york\tthe name of a city\n", 2),
+        ("phrases.txt", b'["new_york", "is_big", "los_angeles"]\n', 2),
+    ],
 )
-def test_a_list_is_never_overwritten(name, content):
+def test_a_list_is_never_overwritten(name, content, code):
     write("in.txt", CORPUS)
     write(name, content)
-    run(f"phrases in.txt --apply {name} -o joined.txt", code={0, 1, 2})
+    run(f"phrases in.txt --apply {name} -o joined.txt", code=code)
     assert Path(name).read_bytes() == content
+    assert Path("joined.txt").exists() == (code == 0)
+
+
+@pytest.mark.parametrize("corpus", ["new york\n", "new york 2020\nsee you there\nso it goes\n"])
+def test_apply_reruns_even_if_its_corpus_looks_like_a_list(corpus):
+    write("in.txt", corpus * 3 + "new york\n")
+    command = f"phrases in.txt -o phrases.txt --apply joined.txt {LOW}"
+    run(command)
+    first = folder_contents()
+    run(command)
+    assert folder_contents() == first
+
+
+def test_joined_only_writes_and_using_only_reads():
+    write("in.txt", CORPUS)
+    write("joined.txt", "new_york 12.5\n")
+    run(f"phrases in.txt -o phrases.txt --joined joined.txt {LOW}")
+    assert Path("joined.txt").read_text() == JOINED
+    write("list.txt", "new_york\nis_big 2\n")
+    assert run("phrases - --using list.txt -o -", stdin=b"new york is big").stdout == (
+        b"new_york is_big\n"
+    )
+    assert "missing.txt" in error("phrases in.txt --using missing.txt -o out.txt")
+    assert not Path("missing.txt").exists()
 
 
 def test_forgotten_connector_words_are_noticed():
     write("phrases.txt", "bank_of_england 12.5\n")
-    result = run("phrases - --apply phrases.txt -o -", stdin=b"bank of england", code={0, 2})
-    assert result.stdout == b"bank_of_england\n" or "--connector-words" in result.stderr
+    result = run("phrases - --apply phrases.txt -o -", stdin=b"bank of england")
+    assert "--connector-words" in result.stderr
 
 
 def test_damaged_list():
@@ -123,6 +158,9 @@ def test_damaged_list():
         "in.txt --apply out.txt",
         "in.txt --apply in.txt",
         "- --apply joined.txt",
+        "in.txt --joined in.txt",
+        "in.txt --using out.txt",
+        "in.txt --joined a.txt --using b.txt",
     ],
 )
 def test_usage_errors(arguments):

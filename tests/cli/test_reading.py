@@ -1,10 +1,11 @@
 """What counts as a document, and which files are read in which order."""
 
 import gzip
+import os
 
 import pytest
 
-from cli import documents, error, jsonl, limited, manifest, report, run, write, zstd
+from cli import documents, error, jsonl, limited, listed_errors, manifest, report, run, write, zstd
 
 
 @pytest.mark.parametrize("sharding", ["", "-j 2 --shard-size 1"])
@@ -142,3 +143,32 @@ def test_include_is_advised_only_where_it_helps(inputs):
     write("corpus/notes.txt", "note")
     advised = "--include" in run(f"count {inputs} -t bytes -q").stderr
     assert advised == (run(f"count {inputs} -t bytes -q --include *").stderr == "")
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize("sharding", ["", "-j 3 --shard-size 1", "--shard-size 40"])
+def test_jsonl_with_marks_and_lone_returns(pack, sharding):
+    long = "x" * 20_000
+    content = jsonl([long, "a"]).replace(b"\n", b"\r") + b'\r{"text":1}\r'
+    content += (b"\xef\xbb\xbf" + jsonl("b")) * 2 + b'{"m":\r{}\r,"text":"d"\r}\r\nbad'
+    write("in.jsonl", pack(content))
+    assert documents(f"in.jsonl --on-error skip {sharding}") == [long, *"abbd"]
+    assert [line for _, line, _ in listed_errors()] == [4, 8]
+    assert documents(f"in.jsonl --on-error skip --max-record 1K {sharding}") == list("abbd")
+    assert manifest()["counts"]["bytes"] == len(content)
+
+
+def test_pipe_in_a_folder_is_left_out_with_a_warning():
+    write("corpus/a.txt", "a")
+    os.mkfifo("corpus/fifo")
+    assert "corpus/fifo: left out" in run("encode corpus -t bytes -o out -q").stderr
+    assert manifest()["counts"]["ignored_files"] == 1
+    assert report("encode corpus -t bytes -o out")["up_to_date"]
+    assert documents("corpus --doc file --keep-empty") == ["a"]
+
+
+def test_warning_about_other_text_is_whole():
+    write("corpus/a.jsonl", jsonl("a"))
+    write("corpus/notes.txt", "note")
+    warning = "notes.txt: read as plain text, though it may not be data; choose the files with"
+    assert warning in run("count corpus -t bytes -q").stderr

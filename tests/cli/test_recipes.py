@@ -1,4 +1,4 @@
-"""The Makefile and CI recipes. scripts/cluster runs the one for Slurm."""
+"""The Makefile and CI recipes. scripts/cluster and scripts/remote run the others."""
 
 import os
 import re
@@ -31,6 +31,7 @@ def test_makefile():
     ids = [i for name in ("packed", "valid") for row in read_sequences(f"data/{name}") for i in row]
     texts = "".join(map(chr, ids)).split(chr(EOS))[:-1]
     assert sorted(texts) == sorted(TEXTS)
+    os.utime("corpus/a.jsonl", (0, 0))
     assert written() == []
     assert written("SEED=2") == ["train", "valid", "rows", "packed"]
     write("corpus/b.txt", "more")
@@ -45,8 +46,16 @@ def test_ci_step():
     assert "UPDATE=1" in shell(step, code=1)
     shell(f"UPDATE=1 {step}")
     os.utime("sample/a b.jsonl", (0, 0))
-    shell(step)
+    assert "is up to date" in shell(step)
+    shell(step.removeprefix("CACHE=.dataset"))
     write("sample/a b.jsonl", jsonl(TEXTS[1:]))
     assert "UPDATE=1" in shell(step, code=1)
     write("sample/a b.jsonl", jsonl(TEXTS) + b"bad\n")
     assert "a b.jsonl:501" in shell(step, code=1)
+
+
+def test_makefile_takes_a_corpus_with_any_name():
+    shutil.copy(RECIPES / "pipeline.mk", ".")
+    write("Bob's corpus, v2/a.jsonl", jsonl(TEXTS))
+    shell('''make -f pipeline.mk TOKENIZER=bytes CORPUS="Bob's corpus, v2"''')
+    assert len(read_sequences("data/all")) == len(TEXTS)

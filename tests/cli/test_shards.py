@@ -3,6 +3,7 @@
 import gzip
 import os
 import random
+import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -25,8 +26,22 @@ from cli import (
 )
 
 WORDS = ["hello", " world", " ", "é", "中", '"', ",", "\n", "\n\n", "\r\n", "\n \n", "<|>"]
-COUNTS = range(1, 65) if os.environ.get("CI") else [*range(1, 15), 23, 32, 64]
-SCHEDULERS = ("SLURM_", "OMPI_", "JOB_COMPLETION")
+IS_THOROUGH = os.environ.get("CI")
+COUNTS = range(1, 65) if IS_THOROUGH else [*range(1, 15), 23, 32, 64]
+SCHEDULERS = (
+    "SLURM_",
+    "OMPI_",
+    "JOB_COMPLETION",
+    "PMI_",
+    "PBS_",
+    "LSB_",
+    "SGE_",
+    "AWS_BATCH_",
+    "RANK",
+    "WORLD_SIZE",
+    "LOCAL_",
+    "TORCHELASTIC_",
+)
 
 
 def lines(rng, texts):
@@ -147,10 +162,11 @@ def under(variables, share):
     """The arguments of a run that has only these variables of a scheduler's."""
     write("in.txt", "a\nb\n")
     env = {name: value for name, value in os.environ.items() if not name.startswith(SCHEDULERS)}
-    env |= dict(v.replace("TASK_", "SLURM_ARRAY_TASK_").split("=") for v in variables.split())
+    env |= dict(re.sub("^TASK_", "SLURM_ARRAY_TASK_", v).split("=") for v in variables.split())
     return {"command": f"encode in.txt -t bytes -o out --shard {share}", "env": env}
 
 
+LONE_TORCH = "RANK=0 WORLD_SIZE=1 LOCAL_RANK=0 LOCAL_WORLD_SIZE=1"
 ONE_TASK = "SLURM_PROCID=0 SLURM_NTASKS=1"
 
 
@@ -168,6 +184,22 @@ ONE_TASK = "SLURM_PROCID=0 SLURM_NTASKS=1"
         ("JOB_COMPLETION_INDEX=1 JOB_COMPLETIONS=2", "auto", 1, 2),
         ("JOB_COMPLETION_INDEX=1", "auto/9", 1, 9),
         ("SLURM_PROCID=5 SLURM_NTASKS=6", "0/2", 0, 2),
+        (f"PMI_RANK=3 PMI_SIZE=4 {ONE_TASK}", "auto", 3, 4),
+        ("PMI_RANK=3 PMI_SIZE=4 SLURM_PROCID=0 SLURM_STEP_NUM_TASKS=2", "auto", 3, 4),
+        ("RANK=2 WORLD_SIZE=3", "auto", 2, 3),
+        ("RANK=5 WORLD_SIZE=8 LOCAL_RANK=1 SLURM_PROCID=1 SLURM_STEP_NUM_TASKS=2", "auto", 5, 8),
+        ("TASK_ID=1 TASK_COUNT=2 RANK=1 WORLD_SIZE=4 LOCAL_RANK=1", "auto", 5, 8),
+        ("TASK_ID=1 TASK_COUNT=2 SLURM_PROCID=0 SLURM_NTASKS=8", "auto", 1, 2),
+        ("SLURM_PROCID=0 SLURM_NTASKS=8 SLURM_STEP_ID=0", "auto", 0, 8),
+        (f"{LONE_TORCH} SLURM_PROCID=1 SLURM_STEP_NUM_TASKS=2", "auto", 1, 2),
+        (f"{LONE_TORCH} JOB_COMPLETION_INDEX=1", "auto/3", 1, 3),
+        (LONE_TORCH, "auto", 0, 1),
+        ("PBS_ARRAY_INDEX=3", "auto/4", 3, 4),
+        ("LSB_JOBINDEX=4 LSB_JOBINDEX_END=4", "auto", 3, 4),
+        ("LSB_JOBINDEX=0 OMPI_COMM_WORLD_RANK=1 OMPI_COMM_WORLD_SIZE=2", "auto", 1, 2),
+        ("SGE_TASK_ID=3 SGE_TASK_FIRST=1 SGE_TASK_LAST=5 SGE_TASK_STEPSIZE=2", "auto", 1, 3),
+        ("AWS_BATCH_JOB_ARRAY_INDEX=2", "auto/3", 2, 3),
+        ("AWS_BATCH_JOB_NODE_INDEX=1 AWS_BATCH_JOB_NUM_NODES=2", "auto", 1, 2),
     ],
 )
 def test_auto(variables, share, index, count):
@@ -182,6 +214,11 @@ def test_auto(variables, share, index, count):
         ("SLURM_PROCID=x", "auto", "no number"),
         ("TASK_ID=7 TASK_COUNT=2 TASK_MIN=3 TASK_MAX=7", "auto", "gaps"),
         ("TASK_ID=4 TASK_COUNT=4", "auto/4", "no shard 4"),
+        ("SLURM_PROCID=0 SLURM_NTASKS=8", "auto", "srun"),
+        ("PBS_ARRAY_INDEX=3", "auto", "how many tasks"),
+        (f"RANK=2 WORLD_SIZE=4 {ONE_TASK}", "auto", "RANK and WORLD_SIZE"),
+        ("RANK=0 WORLD_SIZE=2 SLURM_PROCID=1 SLURM_STEP_NUM_TASKS=2", "auto", "RANK and"),
+        ("TASK_ID=1 TASK_COUNT=2 RANK=3 WORLD_SIZE=4", "auto", "RANK and"),
         ("", "2/2", "no shard 2"),
         ("", "0/0", "not I/N"),
         ("", "3", "not I/N"),

@@ -20,6 +20,7 @@ from cli import (
     write,
 )
 from stored import ids_of, random_documents, read_documents, write_documents
+from toy_tokenizers import BOS, PAD, byte_level_bpe
 
 pytestmark = pytest.mark.usefixtures("in_memory")
 
@@ -174,3 +175,70 @@ def test_packed_rows_keep_their_boundaries_and_are_not_packed_again():
     assert rows("out") == sorted(rows("packed") * 2)
     assert "packed already" in error("pack out -o again --length 128")
     assert "--pad-id" in error("pack in -o again --length 8 --pad-id 65536", code=2)
+
+
+@pytest.mark.parametrize(
+    "step", ["", "shuffle all.b -o part", "merge all.b all.b -o part", "convert all.b -o part"]
+)
+def test_a_part_can_be_split_again(step):
+    run("encode - -t bytes -o all", stdin="\n".join(map(str, range(20_000))).encode())
+    run("split all --ratios a=0.9,b=0.1")
+    source = "part" if step else "all.b"
+    if step:
+        run(step)
+    for _ in range(2):
+        halves = report(f"split {source} --ratios x=0.5,y=0.5")["splits"]
+        assert 0.8 < halves["x"]["documents"] / halves["y"]["documents"] < 1.25
+        source += ".x"
+
+
+def test_parts_that_are_merged_again_split_as_before():
+    run("encode - -t bytes -o all", stdin="\n".join(map(str, range(2000))).encode())
+    run("split all --ratios train=0.9,valid=0.1")
+    held_out = read_sequences("all.valid")
+    for _ in range(2):
+        run("merge all.train all.valid -o all")
+        run("split all --ratios train=0.9,valid=0.1")
+        assert read_sequences("all.valid") == held_out
+    run("shuffle all.valid -o part")
+    halves = report("split part --ratios x=1,y=1")["splits"]
+    assert min(half["documents"] for half in halves.values()) > len(held_out) / 3
+
+
+def test_a_second_split_does_not_depend_on_the_number_of_machines():
+    write("in.txt", "\n".join(map(str, range(1000))))
+    run("encode in.txt -t bytes -o one")
+    run("split one --ratios a=1,b=1")
+    for index in range(2):
+        shard = report(f"encode in.txt -t bytes -o job --shard {index}/2")["prefix"]
+        run(f"split {shard} --ratios a=1,b=1")
+    run("merge 'job-*.b.idx' -o two.b")
+    for prefix in ("one.b", "two.b"):
+        run(f"split {prefix} --ratios x=1,y=1")
+    assert dataset_bytes("two.b.x") == dataset_bytes("one.b.x")
+
+
+@pytest.mark.parametrize("step", ["convert windows", "merge plain windows", "shuffle windows"])
+def test_pack_does_not_join_windows_that_overlap(step):
+    run("encode - -t bytes -o plain", stdin=b"xyz")
+    run("encode - -t bytes -o windows --max-length 6 --stride 2", stdin=b"abcdefghij")
+    run(f"{step} -o later")
+    for source in ("windows", "later"):
+        assert "--stride" in error(f"pack {source} -o out --length 8")
+
+
+def test_pack_keeps_windows_whole_where_each_is_a_document():
+    run("encode - -t bytes -o in --max-length 6 --stride 2 --format fairseq", stdin=b"abcdefghij")
+    run("pack in -o out --length 8")
+    assert read_sequences("out") == [list(b"abcdef"), list(b"efghij")]
+    assert "--stride" in error("pack in -o out --length 5")
+
+
+def test_pad_id_by_name():
+    write("t.json", byte_level_bpe())
+    write("a.txt", "a")
+    run("encode a.txt -t t.json -o a --eos-token '<s>'")
+    assert report("pack a -o out --length 3 --pad-id eos")["pad_id"] == BOS
+    assert report("pack a -o out --length 3 --pad-id pad")["pad_id"] == PAD
+    assert read_sequences("out") == [[97, BOS, PAD]]
+    assert "eos" in error("pack a -o out --length 3 --pad-id pad -t bytes", code=2)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from cli import EOS, documents, encode, error, manifest, read_sequences, write
+from cli import EOS, documents, encode, error, manifest, read_sequences, run, write
 from toy_tokenizers import BOS, END, HELLO, byte_level_bpe
 
 each_sharding = pytest.mark.parametrize("sharding", ["", "-j 2 --shard-size 1"])
@@ -62,3 +62,9 @@ def test_rebuild_without_offsets_leaves_no_stale_ones():
     encode("- --offsets", stdin=b"abc")
     encode("-", stdin=b"other")
     assert not list(Path().glob("out.offsets*"))
+
+
+def test_overlaps_in_a_flat_format_are_warned_of():
+    command = "encode - -t bytes -o out --max-length 4 --stride 2"
+    assert "--stride repeats" in run(f"{command} --format npy", stdin=b"abcdefg").stderr
+    assert "warning" not in run(command.replace("out", "other"), stdin=b"abcdefg").stderr

@@ -92,7 +92,14 @@ def wordpiece_vocab():
     return b"[PAD]\n[UNK]\n[CLS]\n[SEP]\n[MASK]\nhello\nplay\n##ing\n!\n"
 
 
-def sentencepiece_model(model_type):
+def vocab_and_merges(specials=()):
+    """vocab.json and merges.txt. The special tokens follow the others."""
+    model = byte_level_bpe()["model"]
+    vocab = model["vocab"] | {token: len(TOKENS) + i for i, token in enumerate(specials)}
+    return {"vocab.json": vocab, "merges.txt": "\n".join(["#version: 0.2", *model["merges"], ""])}
+
+
+def sentencepiece_model(model_type, more_pieces=(), trainer=b"", rest=b""):
     """A ModelProto. The type is 1 for Unigram, 2 for BPE, 3 for word and 4 for char."""
 
     def message(number, body):
@@ -100,8 +107,10 @@ def sentencepiece_model(model_type):
 
     pieces = [("<unk>", 0, 2), ("<s>", 0, 3), ("</s>", 0, 3)]
     pieces += [(text, -1 - i, 1) for i, text in enumerate(["ab", "▁ab", "▁", "a", "b"])]
+    pieces += more_pieces
     model = b"".join(
         message(1, message(1, text.encode()) + struct.pack("<BfBB", 0x15, score, 0x18, kind))
         for text, score, kind in pieces
     )
-    return model + message(2, bytes([0x18, model_type])) + message(3, message(1, b"identity"))
+    model += message(2, bytes([0x18, model_type]) + trainer)
+    return model + message(3, message(1, b"identity")) + rest

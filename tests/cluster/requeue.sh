@@ -52,9 +52,15 @@ cat "$LOGS/encode-$VICTIM.log" "$LOGS/merge.log" >&2
 
 say "submitting again, with every task finished"
 rm "$PREFIX".{bin,idx,manifest.json} "$LOGS"/*
-submit "${ARGUMENTS[@]}" >/dev/null
+jobs=$(submit "${ARGUMENTS[@]}")
+AFTER=${jobs#* } "$ROOT/recipes/slurm/submit-dedup.sh" 2 unique "$PREFIX" --near >/dev/null
 expect_same_as_one_run
 for ((task = 0; task < SHARDS; ++task)); do expect_log "encode-$task" "is up to date"; done
+
+say "comparing the dedup that followed with one run"
+"$TOKMILL" dedup "$PREFIX" --near -o one-unique --quiet
+[[ -s unique.removed.jsonl ]] || die "the stages have removed nothing"
+for suffix in bin idx removed.jsonl manifest.json; do cmp "one-unique.$suffix" "unique.$suffix"; done
 
 say "submitting a job whose tasks fail"
 rm "$LOGS"/*

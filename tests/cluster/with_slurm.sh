@@ -3,14 +3,9 @@
 # Only for scripts/cluster, as the first process of the namespaces that it makes.
 source "$(dirname "$0")/../../scripts/lib/common.sh"
 
-(($$ == 1)) || die "run this through scripts/cluster"
+bring_up_loopback
 folder=$1
 shift
-
-echo localhost >/proc/sys/kernel/hostname
-ip link set lo up
-# With no address but 127.0.0.1, getaddrinfo takes IPv4 to be absent and resolves nothing.
-ip address add 127.0.0.2/8 dev lo
 
 chmod 755 "$folder" # munged insists that all can reach its socket.
 mkdir "$folder"/{state,spool,work}

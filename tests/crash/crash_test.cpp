@@ -1,5 +1,6 @@
-#include "lib/dataset/reader.hpp"
-#include "lib/pipeline/encode.hpp"
+#include <unistd.h>
+
+#include "tests/crash/jobs.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/faulty_file_system.hpp"
 #include "tests/support/folder.hpp"
@@ -10,119 +11,203 @@ using test::FaultyFileSystem;
 namespace {
 
 using Files = std::map<std::string, std::string>;
+using Failure = FaultyFileSystem::Fault;
 
 Files files_in(const std::string& folder) {
   Files files;
-  for (const auto& entry : std::filesystem::directory_iterator(folder))
-    files[entry.path().filename()] = view(read_file(entry.path()));
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
+    if (entry.is_regular_file())
+      files[entry.path().lexically_relative(folder)] = view(read_file(entry.path()));
+  }
+  files.erase("preprocess.log");
   return files;
 }
 
-/// A prefix that holds one dataset, and a job that replaces it, with a checkpoint after each shard.
+bool agree_on(const std::string& name, const Files& a, const Files& b) {
+  return a.contains(name) && b.contains(name) && a.at(name) == b.at(name);
+}
+
+/// Whether `found` has `name`, and all that its presence vouches for, as they are in `whole`.
+bool is_whole_in(const std::string& name, const Files& found, const Files& whole) {
+  if (!agree_on(name, found, whole)) return false;
+  if (name.ends_with(".idx"))
+    return agree_on(name.substr(0, name.size() - 4) + ".bin", found, whole);
+  const std::string_view suffix = name.ends_with("/index.json") ? "index.json" : Manifest::kSuffix;
+  if (!name.ends_with(suffix)) return true;
+  const std::string prefix = name.substr(0, name.size() - suffix.size());
+  return std::all_of(whole.begin(), whole.end(), [&](const auto& file) {
+    return !file.first.starts_with(prefix) || agree_on(file.first, found, whole);
+  });
+}
+
+/// Whether the files that a reader would trust are all from this one run. Bare ids and lists of bad
+/// records say nothing by themselves.
+bool trusted_files_are_from(const Files& whole, const Files& found) {
+  return std::all_of(found.begin(), found.end(), [&](const auto& file) {
+    const std::string& name = file.first;
+    const bool is_trusted =
+        name.ends_with(".idx") || name.ends_with(".json") || name.ends_with(".txt");
+    return !is_trusted || is_whole_in(name, found, whole);
+  });
+}
+
+/// A folder that holds a job's output, and the same job on other inputs, with a checkpoint after
+/// each chunk.
 struct Scene {
-  Scene() {
+  explicit Scene(test::CrashJob chosen) : job(std::move(chosen)) {
+    test::write_crash_inputs(folder / "");
     FaultyFileSystem sound;
-    run(new_input, sound);
+    if (!job.refuses_to_replace) {
+      run("old", sound);
+      before = files_in(output);
+    }
+    lay_out({});
+    run("new", sound);
     after = files_in(output);
-    run(old_input, sound);
-    before = files_in(output);
   }
 
-  EncodeResult run(const std::string& input, FileSystem& files) const {
-    return encode({.input = {.paths = {input}, .on_error = OnError::kSkip, .shard_size = 16},
-                   .tokens = {.tokenizer = "bytes"},
-                   .prefix = output + "/d",
-                   .offsets = true},
-                  {.threads = 2, .checkpoint_seconds = 0}, files);
+  /// True if it has resumed.
+  bool run(const char* version, FileSystem& files) const {
+    bool has_resumed = false;
+    const auto note = [&](const std::string& text) {
+      has_resumed |= text.find("resuming") != text.npos;
+    };
+    job.run(folder / version, output,
+            {.threads = 2, .on_note = note, .checkpoint_seconds = 0, .file_system = &files});
+    return has_resumed;
   }
 
-  /// False if it fails.
-  bool attempt(FaultyFileSystem& files) const {
+  void lay_out(const Files& files) const {
     std::filesystem::remove_all(output);
     create_folder(output);
-    for (const auto& [name, contents] : before) folder.write("out/" + name, contents);
+    for (const auto& [name, contents] : files) folder.write("out/" + name, contents);
+  }
+
+  /// Runs the job in a folder that holds `start`. False if it fails.
+  bool attempt(const Files& start, FaultyFileSystem& files) const {
+    lay_out(start);
     files.adopt(output);
     try {
-      run(new_input, files);
+      run("new", files);
       return true;
-    } catch (const Error&) {
+    } catch (const IoError&) {
       return false;
     }
   }
 
-  /// Checks that nothing looks whole and is not, and that a rerun mends all. True if that resumed.
-  bool check_and_rerun() const {
-    Files found = files_in(output);
-    const auto is_part_of = [&](const Files& whole, const std::string& stem) {
-      return found[stem + ".idx"] == whole.at(stem + ".idx") &&
-             found[stem + ".bin"] == whole.at(stem + ".bin");
-    };
-    if (found.contains("d.manifest.json")) {
-      const Files& whole = found["d.manifest.json"] == after.at("d.manifest.json") ? after : before;
-      for (const auto& [name, contents] : whole) {
-        INFO(name);
-        CHECK(found[name] == contents);
-      }
-    }
-    for (const std::string stem : {"d", "d.offsets"}) {
-      if (found.contains(stem + ".idx"))
-        CHECK((is_part_of(before, stem) || is_part_of(after, stem)));
-    }
-    FaultyFileSystem sound;
-    sound.adopt(output);
-    const EncodeResult result = run(new_input, sound);
-    CHECK(files_in(output) == after);
-    return result.resumed_bytes > 0;
+  bool is_published() const {
+    const Files found = files_in(output);
+    return std::includes(found.begin(), found.end(), after.begin(), after.end());
   }
 
-  test::Folder folder;
+  /// Of several datasets, the first has the checkpoint that counts.
+  bool has_first_checkpoint() const {
+    return status_of(output + "/d.checkpoint") || status_of(output + "/d_a_document.checkpoint") ||
+           status_of(output + "/train.de-en.de.checkpoint");
+  }
+
+  /// Checks that nothing looks whole and is not, and that a rerun mends all. True if that resumed.
+  bool check_and_rerun() {
+    const Files found = files_in(output);
+    if (const auto known = has_resumed_from.find(found); known != has_resumed_from.end())
+      return known->second;
+    CHECK((trusted_files_are_from(before, found) || trusted_files_are_from(after, found)));
+    if (job.refuses_to_replace && is_published()) return false;
+    FaultyFileSystem sound;
+    sound.adopt(output);
+    const bool has_resumed = run("new", sound);
+    CHECK(files_in(output) == after);
+    has_resumed_from[found] = has_resumed;
+    return has_resumed;
+  }
+
+  test::CrashJob job;
+  // Thousands of runs are much quicker in memory.
+  test::Folder folder{access("/dev/shm", W_OK) == 0 ? "/dev/shm" : temporary_folder()};
   std::string output = folder / "out";
-  std::string old_input = folder.write("old.txt", "old\ntext\n");
-  std::string new_input = folder.write("new.jsonl", R"({"text": "a new"}
-broken
-{"text": ["and", "longer"]}
-{"text": null}
-{"text": "corpus"})");
   Files before;
   Files after;
+  std::map<Files, bool> has_resumed_from;  // Most failures leave what another has left.
 };
 
 }  // namespace
 
-TEST_CASE("whichever operation fails, the prefix holds the old dataset, the new one, or no index",
-          "[crash]") {
-  const Scene scene;
-  int resumed = 0;
-  for (int failing = 0;; ++failing) {
-    INFO("operation " << failing);
-    FaultyFileSystem faulty(failing);
-    if (scene.attempt(faulty)) CHECK(files_in(scene.output)["d.bin"] == scene.after.at("d.bin"));
-    if (status_of(scene.output + "/d.bin.tmp")) CHECK(status_of(scene.output + "/d.checkpoint"));
-    resumed += scene.check_and_rerun();
-    if (!faulty.has_failed()) break;
+TEST_CASE(
+    "whichever operation fails, a job leaves its old output, its new one, or none that looks whole",
+    "[crash]") {
+  for (const test::CrashJob& job : test::crash_jobs()) {
+    Scene scene(job);
+    int failures = 0;
+    int resumed = 0;
+    for (int failing = 0;; ++failing) {
+      INFO(job.name << ", operation " << failing);
+      FaultyFileSystem faulty(failing);
+      const bool finished = scene.attempt(scene.before, faulty);
+      if (finished) CHECK(scene.is_published());
+      if (status_of(scene.output + "/d.bin.tmp") && !finished) CHECK(scene.has_first_checkpoint());
+      failures += !finished;
+      resumed += scene.check_and_rerun();
+      if (!faulty.has_failed()) break;
+    }
+    INFO(job.name);
+    CHECK(failures > 8);
+    CHECK((resumed > failures / 3) == job.resumes);
   }
-  CHECK(resumed > 50);
 }
 
 TEST_CASE("so it does after a power cut at any moment", "[crash]") {
-  const Scene scene;
   test::Random random(5);
-  int resumed = 0;
-  bool failed = true;
-  for (int failing = 0; failed; ++failing) {
-    for (int round = 0; round < 4; ++round) {
-      INFO("operation " << failing << ", round " << round);
-      FaultyFileSystem faulty(failing, FaultyFileSystem::Fault::kPowerCut);
-      const bool finished = scene.attempt(faulty);
-      faulty.lose_unsynced(scene.output, random);
-      if (finished)
-        CHECK(files_in(scene.output)["d.manifest.json"] == scene.after.at("d.manifest.json"));
-      const bool has_checkpoint = status_of(scene.output + "/d.checkpoint").has_value();
-      const bool has_resumed = scene.check_and_rerun();
-      CHECK(has_resumed == has_checkpoint);
-      resumed += has_resumed;
-      failed = faulty.has_failed();
+  for (const test::CrashJob& job : test::crash_jobs()) {
+    Scene scene(job);
+    for (int failing = 0;; ++failing) {
+      FaultyFileSystem faulty(failing, Failure::kPowerCut);
+      const bool finished = scene.attempt(scene.before, faulty);
+      for (int round = 0; round < 3; ++round) {
+        INFO(job.name << ", operation " << failing << ", round " << round);
+        faulty.lose_unsynced(scene.output, random);
+        if (finished) CHECK(scene.is_published());
+        const bool must_resume = scene.has_first_checkpoint() && !scene.is_published();
+        const bool has_resumed = scene.check_and_rerun();
+        if (must_resume) CHECK(has_resumed);
+      }
+      if (!faulty.has_failed()) break;
     }
   }
-  CHECK(resumed > 200);
+}
+
+TEST_CASE("renames that fail at the end keep the progress", "[crash]") {
+  for (const test::CrashJob& job : test::crash_jobs()) {
+    if (!job.resumes) continue;
+    Scene scene(job);
+    int failing = 0;
+    for (;; ++failing) {
+      INFO(job.name << ", rename " << failing);
+      FaultyFileSystem faulty(failing, Failure::kPublish);
+      if (scene.attempt(scene.before, faulty)) break;
+      CHECK(scene.check_and_rerun());
+    }
+    CHECK(failing >= 4);
+  }
+}
+
+TEST_CASE("a failure while resuming keeps the progress", "[crash]") {
+  const Failure failure = GENERATE(Failure::kRead, Failure::kOnce);
+  for (const test::CrashJob& job : test::crash_jobs()) {
+    if (!job.resumes) continue;
+    Scene scene(job);
+    FaultyFileSystem stopping(1, Failure::kPublish);
+    REQUIRE(!scene.attempt(scene.before, stopping));
+    const Files stopped = files_in(scene.output);
+    int failing = 0;
+    for (;; ++failing) {
+      INFO(job.name << ", operation " << failing);
+      FaultyFileSystem faulty(failing, failure);
+      scene.attempt(stopped, faulty);
+      if (!faulty.has_failed()) break;
+      const bool is_published = scene.is_published();
+      const bool has_resumed = scene.check_and_rerun();
+      CHECK((has_resumed || is_published));
+    }
+    CHECK(failing > 0);
+  }
 }

@@ -1,6 +1,7 @@
 #include "lib/dataset/writer.hpp"
 
 #include "formats/base/error.hpp"
+#include "lib/dataset/reader.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/folder.hpp"
 #include "tests/support/random.hpp"
@@ -34,7 +35,7 @@ uint64_t value_at(const std::string& file, uint64_t offset) {
 
 TEST_CASE("offsets past 4 GiB and overlong documents are indexed right", "[dataset]") {
   const test::Folder folder;
-  Publisher publisher(real_file_system(), folder / "d");
+  Publisher publisher(folder / "d", {}, {});
   IndexWriter index(publisher, "", DatasetFormat::kMegatron, IdType::kInt32);
   constexpr uint64_t kLongest = INT32_MAX;
   std::vector<uint64_t> ends{0};
@@ -56,7 +57,7 @@ TEST_CASE("offsets past 4 GiB and overlong documents are indexed right", "[datas
 
 TEST_CASE("fairseq's index refuses a document that it cannot hold", "[dataset]") {
   const test::Folder folder;
-  Publisher publisher(real_file_system(), folder / "d");
+  Publisher publisher(folder / "d", {}, {});
   IndexWriter index(publisher, "", DatasetFormat::kFairseq, IdType::kUint16);
   index.add_sequence(INT32_MAX);
   CHECK_THROWS_AS(index.add_sequence(uint64_t{INT32_MAX} + 1), Error);
@@ -71,7 +72,7 @@ TEST_CASE("an index made in batches and on several threads is that of a plain lo
       const size_t documents = kSizes[round / 2];
       const size_t odds_of_odd_document = round % 2 == 0 ? 20000 : 2;
       const test::Folder folder;
-      Publisher publisher(real_file_system(), folder / "d");
+      Publisher publisher(folder / "d", {}, {});
       DatasetWriter writer(publisher, "", {format, IdType::kUint16});
       PackedBatch batch;
       const auto send = [&] {
@@ -109,7 +110,7 @@ TEST_CASE("an index made in batches and on several threads is that of a plain lo
 
 TEST_CASE("a late write of a discarded document does not land on its successor", "[dataset]") {
   const test::Folder folder;
-  Publisher publisher(real_file_system(), folder / "d");
+  Publisher publisher(folder / "d", {}, {});
   DatasetWriter writer(publisher, "", {DatasetFormat::kFairseq, IdType::kUint8});
   PackedBatch batches[2];
   for (const std::string_view bytes : {"abXXXXXX", "cd"}) {
@@ -132,8 +133,34 @@ TEST_CASE("a late write of a discarded document does not land on its successor",
 
 TEST_CASE("two runs cannot hold one prefix", "[dataset]") {
   const test::Folder folder;
-  std::optional<Publisher> first(std::in_place, real_file_system(), folder / "d");
-  CHECK_THROWS_AS(Publisher(real_file_system(), folder / "d"), Error);
+  std::optional<Publisher> first(std::in_place, folder / "d", Publisher::Options(), RunOptions());
+  CHECK_THROWS_AS(Publisher(folder / "d", {}, {}), Error);
   first.reset();
-  CHECK_NOTHROW(Publisher(real_file_system(), folder / "d"));
+  CHECK_NOTHROW(Publisher(folder / "d", {}, {}));
+}
+
+TEST_CASE("a layer may hold bytes", "[dataset]") {
+  const test::Folder folder;
+  const Layer layer{"marks", IdType::kUint8};
+  const DatasetShape shape{GENERATE(DatasetFormat::kMegatron, DatasetFormat::kFairseq),
+                           IdType::kInt32};
+  Publisher publisher(folder / "d", {}, {});
+  DatasetWriter writer(publisher, layer.stem(), shape.of(layer));
+  PackedBatch batch;
+  batch.bytes.append(std::string_view("\1\2\xFF"));
+  batch.sequence_ends.append({{1, 3}});
+  batch.document_ends.append({{1, 2}});
+  batch.seal();
+  writer.place(batch);
+  writer.write(batch);
+  std::vector<Manifest::Output> outputs;
+  writer.finish(outputs);
+  publisher.publish();
+
+  DatasetReader reader(folder / "d.marks");
+  std::vector<std::vector<int64_t>> sequences;
+  reader.for_each_sequence(0, reader.layout().sequences, [&](DatasetReader::Sequence sequence) {
+    reader.read_ids(sequence, sequences.emplace_back());
+  });
+  CHECK(sequences == std::vector<std::vector<int64_t>>{{1}, {2, 255}});
 }

@@ -1,4 +1,4 @@
-#include "lib/pipeline/encode.hpp"
+#include "lib/encode/encode.hpp"
 
 #include "formats/base/error.hpp"
 #include "formats/base/strings.hpp"
@@ -60,14 +60,15 @@ Strings documents_of(const std::string& text, const InputOptions& options) {
 
 }  // namespace
 
-TEST_CASE("documents do not depend on shards or threads", "[pipeline]") {
+TEST_CASE("documents do not depend on chunks or threads", "[encode]") {
   constexpr std::string_view kFragments[] = {"\n", "\n", "\r\n", "\r",     "=",
                                              "==", "a",  "bc ",  "\u4E2D", "\u2028"};
   test::Random random(9);
   const test::Folder folder;
   for (int round = 0; round < 1200; ++round) {
     std::string text = random.mix(kFragments, 60);
-    EncodeOptions options{.tokens = {.tokenizer = "bytes"}, .prefix = folder / "d", .force = true};
+    EncodeOptions options{
+        .tokens = {.tokenizer = {"bytes"}}, .prefix = folder / "d", .force = true};
     InputOptions& input = options.input;
     input.unit = DocumentUnit(random.below(4));
     if (input.unit == DocumentUnit::kSeparated)
@@ -77,12 +78,12 @@ TEST_CASE("documents do not depend on shards or threads", "[pipeline]") {
     for (size_t n = input.on_error == OnError::kFail ? 0 : random.below(4); n > 0; --n) {
       text.insert(random.below(text.size() + 1), "\x8E");
     }
-    input.shard_size = 1 + random.below(random.one_in(2) ? 6 : 100);
+    input.chunk_size = 1 + random.below(random.one_in(2) ? 6 : 100);
     input.paths = {folder.write("in.txt", (random.one_in(4) ? "\uFEFF" : "") + text)};
     INFO("round " << round << ": " << printable(text));
     test::FaultyFileSystem unsynced;
     const EncodeResult result =
-        encode(options, {.threads = 1 + unsigned(random.below(4))}, unsynced);
+        encode(options, {.threads = 1 + unsigned(random.below(4)), .file_system = &unsynced});
     const Strings expected = documents_of(text, input);
     REQUIRE(sequences_of(options.prefix) == expected);
     REQUIRE(result.manifest.counts["documents"].count() == expected.size());

@@ -1,32 +1,26 @@
 #include "formats/base/bytes.hpp"
 #include "formats/dataset/checkpoint.hpp"
-#include "formats/dataset/dictionary.hpp"
+#include "formats/tokenizer/dictionary.hpp"
 #include "lib/dataset/statistics.hpp"
+#include "lib/io/output_lock.hpp"
+#include "lib/learn/phrase_lists.hpp"
 #include "lib/pipeline/position.hpp"
-#include "lib/pipeline/token_batch.hpp"
-#include "lib/pipeline/tokenizer_source.hpp"
 #include "lib/transform/verify.hpp"
 #include "tests/fuzz/targets.hpp"
 
 namespace tokmill::fuzz {
 
-/// The first byte chooses the file's name. A tokenizer that loads must also work.
-void tokenizers(std::string_view bytes) {
-  if (bytes.empty()) return;
-  constexpr const char* kNames[] = {"tokenizer.json", "a.model", "a.tiktoken", "vocab.txt"};
-  const size_t kind = uint8_t(bytes[0]) % std::size(kNames);
-  const TokenizerSource source(scratch_file(kNames[kind], bytes.substr(1)),
-                               kind == 2 ? "\\S+|\\s+" : "");
-  const Buffer<char> text(std::string_view(" The ab, abc 12\n\u4E2D\u00E9  <s>x"));
-  Buffer<TokenId> ids;
-  Buffer<Offsets> offsets;
-  PlainEncoder(source.tokenizer(), SpecialTokens::kMatch)
-      .encode(view(text), Start::kDocument, ids, &offsets);
-  require(offsets.size() == ids.size(), "each id has a span");
-  for (const TokenId id : ids)
-    require(id < source.tokenizer().vocabulary_size(), "ids are in range");
-  std::string decoded;
-  source.tokenizer().decode(ids, decoded);
+void phrase_lists(std::string_view bytes) {
+  const std::string path = scratch_file("phrases.txt", bytes);
+  const bool is_scored = classify_phrase_file(path) == PhraseFile::kScored;
+  read_phrase_list(path, is_scored,
+                   [](std::string_view phrase) { require(!phrase.empty(), "a phrase has words"); });
+}
+
+void locks(std::string_view bytes) {
+  std::string prefix = scratch_file("dataset.lock", bytes);
+  prefix.resize(prefix.size() - OutputLock::kSuffix.size());
+  const OutputLock lock(prefix, false, {});
 }
 
 void indexes(std::string_view bytes) {

@@ -8,7 +8,7 @@ namespace tokmill::fuzz {
 void kernels(std::string_view bytes) {
   static const std::vector<Kernel> kKernels = available_kernels();
   if (bytes.empty()) return;
-  const auto pattern = KnownPattern(uint8_t(bytes[0]) % kKnownPatterns);
+  const KnownPattern pattern = kKnownPatterns[uint8_t(bytes[0]) % std::size(kKnownPatterns)].value;
   const std::string text = utf8::repair(bytes.substr(1));
   const std::string padded = text + std::string(kPadding, bytes[0]);
   const auto expected = test::piece_ends(kKernels[0].scanner(pattern), padded.data(), text.size());

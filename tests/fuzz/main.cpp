@@ -19,10 +19,22 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     const std::map<std::string_view, void (*)(std::string_view)> targets{
         {"records", fuzz::records},
         {"csv", fuzz::csv},
+        {"wet", fuzz::wet},
+        {"archives", fuzz::archives},
+        {"large_records", fuzz::large_records},
         {"tokenizers", fuzz::tokenizers},
+        {"models", fuzz::models},
+        {"phrase_lists", fuzz::phrase_lists},
+        {"locks", fuzz::locks},
         {"indexes", fuzz::indexes},
         {"dictionaries", fuzz::dictionaries},
         {"checkpoints", fuzz::checkpoints},
+        {"patterns", fuzz::patterns},
+        {"chats", fuzz::chats},
+        {"filters", fuzz::filters},
+        {"addresses", fuzz::addresses},
+        {"listings", fuzz::listings},
+        {"images", fuzz::images},
         {"kernels", fuzz::kernels}};
     const char* name = std::getenv("TOKMILL_FUZZ_TARGET");
     fuzz::require(name != nullptr && targets.contains(name), "TOKMILL_FUZZ_TARGET names a target");

@@ -1,4 +1,4 @@
-#include "lib/train/bpe_trainer.hpp"
+#include "lib/learn/bpe_trainer.hpp"
 
 #include <map>
 #include <numeric>
@@ -8,7 +8,7 @@
 
 using namespace tokmill;
 
-TEST_CASE("the trainer's merges are those of counting all pairs anew each time", "[train]") {
+TEST_CASE("the trainer's merges are those of counting all pairs anew each time", "[learn]") {
   constexpr std::string_view kFragments[] = {"a", "a", "b", "ab", "c", "\xFF"};
   test::Random random(21);
   for (int round = 0; round < 300; ++round) {

@@ -2,14 +2,16 @@
 
 import os
 import re
+import shlex
 import subprocess
+import sys
 from pathlib import Path
 
 from cli import EOS, jsonl, parquet, read_sequences, write, zstd
 
 ROOT = Path(__file__).parents[2]
 DIST = Path(os.environ["TOKMILL_DIST"])
-ON_EVERY_SYSTEM = re.compile(r"lib(c|m|dl|rt|pthread|z|gcc_s|stdc\+\+)\.so")
+ON_EVERY_SYSTEM = re.compile(r"lib(c|m|dl|rt|pthread|resolv|z|gcc_s|stdc\+\+)\.so")
 
 
 def package(pattern):
@@ -30,6 +32,18 @@ def shell(command, *folders, code=0):
     )
     assert result.returncode == code, result.stdout
     return result.stdout
+
+
+def wheel_for(python):
+    minor = int(shell(f"'{python}' -c 'import sys; print(sys.version_info.minor)'"))
+    return package("*-abi3-*.whl" if minor >= 12 else f"*-cp3{minor}-*.whl")
+
+
+def pip_install(*requirements, python=sys.executable):
+    """Into `env`, which has nothing in it at first, not even pip."""
+    shell(f"'{python}' -m venv --without-pip env")
+    pip = f"'{python}' -m pip --python env/bin/python"
+    shell(f"{pip} install --no-compile {shlex.join(map(str, requirements))}")
 
 
 def check_main_job(bin_folder, name="in.jsonl.zst"):

@@ -1,10 +1,10 @@
 """pip installs the wheel, the source archive and a git URL into clean environments."""
 
+import re
 import sys
 from importlib.metadata import metadata
 from pathlib import Path
 
-import pyarrow
 import pytest
 import tomllib
 from packaging.requirements import Requirement
@@ -17,7 +17,9 @@ from installing import (
     check_fairseq_folder,
     check_main_job,
     check_own_libraries,
+    pip_install,
     shell,
+    wheel_for,
 )
 
 (SOURCE_ARCHIVE,) = (path for path in DIST.glob("*.tar.gz") if "-linux-" not in path.name)
@@ -29,17 +31,12 @@ print(tokmill.fairseq_folder())
 """
 
 
-def pip_install(requirement, code=0):
-    """Into an environment that has nothing in it at first, not even pip."""
-    shell(f"'{sys.executable}' -m venv --without-pip env")
-    pip = f"'{sys.executable}' -m pip --python env/bin/python"
-    return shell(f"{pip} install --no-compile '{requirement}'", code=code)
-
-
 def check_installation(requirement):
     bin_folder = Path("env/bin").absolute()
     pip_install(requirement)
     check_main_job(bin_folder)
+    check_main_job(bin_folder, "in.parquet")
+    assert re.search(r"commit [0-9a-f]{12}", shell("env/bin/tokmill --version"))
     write("use.py", USE)
     check_fairseq_folder(bin_folder, shell("env/bin/python use.py").strip())
     (module,) = Path("env/lib").resolve().glob("*/site-packages/tokmill")
@@ -48,19 +45,13 @@ def check_installation(requirement):
 
 
 def test_wheel():
-    (wheel,) = DIST.glob("*.whl")
-    check_installation(wheel)
-    assert "tokmill[parquet]" in shell("env/bin/tokmill count in.parquet -t bytes", code=1)
-    pip_install(f"{wheel}[parquet]")
-    check_main_job(Path("env/bin"), "in.parquet")
+    check_installation(f"{wheel_for(sys.executable)}[parquet]")
 
 
 @pytest.mark.parametrize("source", [SOURCE_ARCHIVE, f"git+file://{ROOT}"], ids=["sdist", "git"])
 def test_from_source(source):
     """The URL gives what is committed."""
     check_installation(source)
-    pip_install(f"pyarrow=={pyarrow.__version__}")
-    check_main_job(Path("env/bin"), "in.parquet")
 
 
 def test_the_oldest_python_can_get_what_builds_it():

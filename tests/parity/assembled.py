@@ -95,6 +95,9 @@ PATTERNS = {
     "trailing-space": r" ?\p{L}+|\p{N}|\s+(?!\S)|\s+",
     "empty-matches": r"\d*",
     "anchors": r"^\s+|\w+$|\b\d",
+    "caseless-negated": r"(?i)[^\r\n\p{L}\p{N}]+|[^a-m\s]+",
+    "caseless-properties": r"(?i:\p{Lu}+|[\u2019']s|\P{Ll}|\u0434)",
+    "continued": r"\A\d{1,2}(?=(?:\d{3})+\z)|\G\h{3}",
     "look-behind": r"(?<=\p{Ll})\p{Lu}\p{Ll}*|(?<!\d)\s+",
 }
 

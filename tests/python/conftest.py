@@ -9,6 +9,7 @@ from toy_tokenizers import byte_level_bpe
 @pytest.fixture(autouse=True)
 def isolated(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("TOKMILL_CACHE_DIR", str(tmp_path / "compiled"))
     monkeypatch.setenv("HF_HOME", str(tmp_path / "hf"))
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     spec = byte_level_bpe(before=["<s>"], after=["</s>"])

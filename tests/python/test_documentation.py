@@ -21,6 +21,8 @@ tokmill.Dataset("d")["a"]  # type: ignore[index]
 tokmill.encode("a", "b", "c", format="other")  # type: ignore[arg-type]
 tokmill.encode("a", "b", "c", apend_eos=True)  # type: ignore[call-arg]
 tokmill.Tokenizer("t").encode(b"a")  # type: ignore[arg-type]
+tokmill.dedup("a", "b", stage="other")  # type: ignore[arg-type]
+tokmill.pack("a", "b")  # type: ignore[call-arg]
 tokmill.Nothing  # type: ignore[attr-defined]
 """
 

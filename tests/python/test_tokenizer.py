@@ -1,5 +1,6 @@
 """tokmill.Tokenizer. tests/parity compares it with Hugging Face on real tokenizers."""
 
+import enum
 import multiprocessing
 import pickle
 import random
@@ -12,7 +13,7 @@ import pytest
 
 import tokmill
 from cli import error, write
-from toy_tokenizers import BOS, END, HELLO, PAD, bpe_ids, plain_ids
+from toy_tokenizers import BOS, END, HELLO, PAD, bpe_ids, byte_level_bpe, plain_ids
 
 RANDOM = random.Random(0)
 WORDS = ["hello", " world", " ", "é", "中", " 12", "\0", "aaaa", "</s>"]
@@ -53,6 +54,52 @@ def test_special_tokens_in_the_text():
     with pytest.raises(tokmill.Error, match=r"text 1: .*</s>"):
         strict.encode_batch(["a", "b</s>"])
     assert strict.encode("hello").tolist() == [BOS, HELLO, END]
+
+
+def test_choices_may_be_members_of_an_enum():
+    choices = enum.Enum("Choices", {"TEXT": "text", "LONGEST": "longest_first"}, type=str)
+    tokenizer = tokmill.Tokenizer("t.json", special_tokens=choices.TEXT)
+    batch = tokenizer.encode_batch(["</s>"], max_length=3, truncation=choices.LONGEST)
+    assert batch[0].tolist() == [BOS, ord("<"), END]
+
+
+def test_messages_name_arguments_and_no_flags():
+    strict = tokmill.Tokenizer("t.json", special_tokens="error")
+    for fail, argument in [
+        (lambda: strict.encode("</s>"), "special_tokens=text"),
+        (lambda: tokmill.Tokenizer("t.json", pattern="a"), "`pattern`"),
+        (lambda: tokmill.Tokenizer("t.json", special={"a": 900, "b": 900}), "special:"),
+    ]:
+        with pytest.raises((tokmill.Error, ValueError)) as caught:
+            fail()
+        assert argument in str(caught.value)
+        assert "--" not in str(caught.value)
+
+
+def test_rules_and_declared_tokens_survive_pickling():
+    write("m/tokenizer.json", byte_level_bpe())
+    write("m/tokenizer_config.json", {"pad_token": "USER"})
+    for options, expected in [
+        ({}, [PAD + 1]),
+        ({"rules": "file"}, list(b"USER")),
+        ({"rules": "file", "special": {"US": 999}}, [999, *b"ER"]),
+    ]:
+        made = tokmill.Tokenizer("m", **options)
+        for tokenizer in (made, pickle.loads(pickle.dumps(made))):
+            assert tokenizer.encode("USER").tolist() == expected
+
+
+def test_the_first_releases_pickle_loads():
+    tokenizer = tokmill.Tokenizer.__new__(tokmill.Tokenizer)
+    tokenizer.__setstate__({"_settings": ("", 1), "_native": b"t.json"})
+    assert tokenizer.encode("</s>").tolist() == [BOS, *plain_ids("</s>"), END]
+
+
+def test_a_doubtful_model_gets_a_warning():
+    write("m/tokenizer.json", byte_level_bpe())
+    write("m/tokenizer_config.json", {"tokenizer_class": "NewTokenizer"})
+    with pytest.warns(UserWarning, match="NewTokenizer"):
+        tokmill.Tokenizer("m")
 
 
 @pytest.mark.parametrize("threads", [None, 1, 7])

@@ -1,4 +1,4 @@
-#include "lib/train/word_counter.hpp"
+#include "lib/sort/word_counter.hpp"
 
 #include <map>
 
@@ -8,7 +8,7 @@
 
 using namespace tokmill;
 
-TEST_CASE("counts from several tallies equal a map's, however often they spill", "[train]") {
+TEST_CASE("counts from several tallies equal a map's, however often they spill", "[sort]") {
   using Counts = std::vector<std::pair<std::string, uint64_t>>;
   using Order = WordTable::Order;
   test::Random random(11);
@@ -47,7 +47,7 @@ TEST_CASE("counts from several tallies equal a map's, however often they spill",
   }
 }
 
-TEST_CASE("a table finds each word's value, and only those of its words", "[train]") {
+TEST_CASE("a table finds each word's value, and only those of its words", "[sort]") {
   const std::string long_word(40, 'x');
   WordTable table;
   table.count(std::vector<std::string_view>{"twice", long_word, "twice"});
@@ -56,7 +56,7 @@ TEST_CASE("a table finds each word's value, and only those of its words", "[trai
   CHECK(std::vector<uint32_t>(found.begin(), found.end()) == std::vector<uint32_t>{2, 0, 1});
 }
 
-TEST_CASE("words found by masks are those found a character at a time", "[train]") {
+TEST_CASE("words found by masks are those found a character at a time", "[sort]") {
   test::Random random(12);
   for (char32_t c = 0; c < 0x3100; ++c) {
     const Buffer<char> text(

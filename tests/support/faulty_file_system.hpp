@@ -7,8 +7,8 @@
 #include <mutex>
 
 #include "formats/base/error.hpp"
-#include "lib/io/file.hpp"
-#include "lib/io/file_system.hpp"
+#include "lib/os/file.hpp"
+#include "lib/os/file_system.hpp"
 #include "tests/support/random.hpp"
 
 namespace tokmill::test {
@@ -17,7 +17,12 @@ namespace tokmill::test {
 /// cut all from that one on, and remembers what had been synced by then.
 class FaultyFileSystem final : public FileSystem {
  public:
-  enum class Fault { kOnce, kPowerCut };
+  enum class Fault {
+    kOnce,
+    kPowerCut,
+    kRead,     ///< Once, and only reads are counted.
+    kPublish,  ///< Only renames of outputs are counted, and all fail from that one on.
+  };
 
   explicit FaultyFileSystem(int failing = INT32_MAX, Fault fault = Fault::kOnce)
       : countdown_(failing), fault_(fault) {}
@@ -26,7 +31,8 @@ class FaultyFileSystem final : public FileSystem {
 
   /// Takes the folder's files as they are to be on disk.
   void adopt(const std::string& folder) {
-    for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
+      if (!entry.is_regular_file()) continue;
       const std::string contents(view(read_file(entry.path())));
       names_[entry.path()] = std::make_shared<Contents>(Contents{contents, contents});
     }
@@ -34,15 +40,17 @@ class FaultyFileSystem final : public FileSystem {
   }
 
   /// Rewrites the folder with what was synced, and a random part of the other changes.
-  void lose_unsynced(const std::string& folder, Random& random) {
+  void lose_unsynced(const std::string& folder, Random& random) const {
+    Names names = synced_names_;
     for (const auto& change : unsynced_changes_) {
-      if (random.one_in(2)) change(synced_names_);
+      if (random.one_in(2)) change(names);
     }
     std::filesystem::remove_all(folder);
     create_folder(folder);
-    for (const auto& [path, contents] : synced_names_) {
+    for (const auto& [path, contents] : names) {
       std::string kept = random.one_in(4) ? contents->written : contents->synced;
       if (random.one_in(4)) kept.resize(contents->written.size());
+      create_folder(std::filesystem::path(path).parent_path());
       std::ofstream(path, std::ios::binary) << kept;
     }
   }
@@ -57,7 +65,8 @@ class FaultyFileSystem final : public FileSystem {
     return std::make_unique<Wrapped>(*this, std::move(file), names_[path]);
   }
   void rename(const std::string& from, const std::string& to) override {
-    const auto lock = step();
+    const bool publishes = !to.ends_with(".checkpoint") && !to.ends_with(".tmp");
+    const auto lock = step(publishes ? Fault::kPublish : Fault::kOnce);
     real_file_system().rename(from, to);
     change([from, to, contents = names_[from]](Names& names) {
       names.erase(from);
@@ -103,7 +112,7 @@ class FaultyFileSystem final : public FileSystem {
       file->truncate(contents->written.size());
     }
     void read_at(uint64_t offset, std::span<char> to) override {
-      const auto lock = owner.step();
+      const auto lock = owner.step(Fault::kRead);
       file->read_at(offset, to);
     }
     void truncate(uint64_t size) override {
@@ -121,10 +130,14 @@ class FaultyFileSystem final : public FileSystem {
     std::shared_ptr<Contents> contents;
   };
 
-  std::unique_lock<std::mutex> step() {
+  /// `special` is the narrower fault, if any, that this operation can have.
+  std::unique_lock<std::mutex> step(Fault special = Fault::kOnce) {
     std::unique_lock lock(mutex_);
-    if (--countdown_ == -1 || (countdown_ < 0 && fault_ == Fault::kPowerCut))
-      throw IoError("no space left");
+    const bool counts = fault_ == Fault::kOnce || fault_ == Fault::kPowerCut || fault_ == special;
+    if (!counts) return lock;
+    --countdown_;
+    const bool lasts = fault_ == Fault::kPowerCut || fault_ == Fault::kPublish;
+    if (countdown_ == -1 || (countdown_ < 0 && lasts)) throw IoError("the device has failed");
     return lock;
   }
 

@@ -6,14 +6,15 @@
 #include <stdexcept>
 #include <string>
 
-#include "lib/io/file.hpp"
+#include "lib/os/file.hpp"
 
 namespace tokmill::test {
 
 /// A folder that lasts as long as the object.
 class Folder {
  public:
-  Folder() : path_(std::filesystem::temp_directory_path() / "tokmill-test-XXXXXX") {
+  explicit Folder(const std::filesystem::path& parent = std::filesystem::temp_directory_path())
+      : path_(parent / "tokmill-test-XXXXXX") {
     if (mkdtemp(path_.data()) == nullptr) throw std::runtime_error("cannot create " + path_);
   }
   Folder(const Folder&) = delete;
@@ -26,6 +27,7 @@ class Folder {
   std::string operator/(std::string_view name) const { return path_ + '/' + std::string(name); }
 
   std::string write(std::string_view name, std::string_view contents) const {
+    create_folder(std::filesystem::path(*this / name).parent_path());
     std::ofstream(*this / name, std::ios::binary) << contents;
     return *this / name;
   }

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "lib/pretokenize/scanner.hpp"
+#include "lib/tokenizer/pretokenize/scanner.hpp"
 
 namespace tokmill::test {
 

@@ -65,8 +65,10 @@ Normalizer random_normalizer(Random& random) {
   return random.pick(choices);
 }
 
-PreTokenizer random_known_pattern(Random& random) {
-  constexpr std::string_view kPatterns[] = {patterns::kGpt2, patterns::kLlama3, patterns::kO200k};
+PreTokenizer random_split_pattern(Random& random) {
+  constexpr std::string_view kPatterns[] = {patterns::kGpt2, patterns::kLlama3, patterns::kO200k,
+                                            R"( ?\p{L}+(?: \p{L}+)*|\s+(?!\S))",
+                                            R"((?=(\d{2})+(?!\d)))"};
   return Split{regex(random.pick(kPatterns))};
 }
 
@@ -78,7 +80,7 @@ PreTokenizer random_pre_tokenizer(Random& random) {
       Split{Pattern{.text = random.one_in(2) ? " " : "\u2581"}, delimiters},
       Split{regex("[0-9]{2}|th"), delimiters},
       MarkSpaces{random.one_in(3) ? " " : "\u2581", Prefix(random.below(3))},
-      random_known_pattern(random),
+      random_split_pattern(random),
       FixedLength{3}};
   return random.pick(choices);
 }
@@ -144,7 +146,7 @@ TokenizerSpec random_tokenizer(Random& random) {
   for (size_t n = random.below(3); n > 0; --n)
     out.pre_tokenizers.push_back(random_pre_tokenizer(random));
   const bool byte_level = random.one_in(3);
-  if (byte_level && !random.one_in(4)) out.pre_tokenizers.push_back(random_known_pattern(random));
+  if (byte_level && !random.one_in(4)) out.pre_tokenizers.push_back(random_split_pattern(random));
   if (byte_level) out.pre_tokenizers.emplace_back(ByteAlphabet{});
   out.model = random_model(random, out.vocabulary, byte_level);
   // As in SentencePiece's own files, which are the only ones with such a model.

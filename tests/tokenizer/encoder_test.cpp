@@ -1,8 +1,10 @@
 #include "lib/tokenizer/encoder.hpp"
 
+#include <map>
+
 #include "formats/base/error.hpp"
-#include "lib/tokenizer/draft_resolver.hpp"
-#include "lib/tokenizer/plain_encoder.hpp"
+#include "formats/base/utf8.hpp"
+#include "lib/tokenizer/placing_encoder.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/tokenizers.hpp"
 
@@ -15,18 +17,19 @@ using Ids = std::vector<TokenId>;
 /// Encodes texts with the fast path, each either a document or the continuation of the last.
 class FastPath {
  public:
-  FastPath(const Tokenizer& tokenizer, SpecialTokens special)
-      : encoder_(tokenizer, special), resolver_(tokenizer.running_unigram()) {}
+  FastPath(const Tokenizer& tokenizer, SpecialTokens special, Yield yield = Yield::kIds)
+      : encoder_(tokenizer, special, yield), resolver_(tokenizer.running_unigram()) {}
 
   void encode(std::string_view text, Start start, Ids& out) {
     const Buffer<char> padded(text);
     Buffer<TokenId> ids;
     std::vector<size_t> ends;
-    encoder_.begin(ids, ends);
+    Drafts drafts;
+    encoder_.begin(drafts);
     encoder_.add(view(padded), start);
     encoder_.finish();
     if (start != Start::kContinued) score_ = 0;
-    resolver_.resolve(ids, ends, score_);
+    score_ = resolver_.resolve(drafts, score_, ids, ends);
     out.insert(out.end(), ids.begin(), ids.end());
   }
 
@@ -38,6 +41,22 @@ class FastPath {
   float score_ = 0;
 };
 
+/// All that it knows has been through a TableStore's image.
+std::unique_ptr<Tokenizer> compile_and_replay(TokenizerSpec spec) {
+  struct alignas(TableStore::kAlignment) Line {
+    char bytes[TableStore::kAlignment];
+  };
+  TableStore recording = TableStore::recording();
+  recording.add(outline_of(spec));
+  const Tokenizer first(std::move(spec), chosen_kernel(), recording);
+  const std::string_view image = recording.recorded();
+  const auto lines = std::make_shared<std::vector<Line>>(image.size() / sizeof(Line) + 1);
+  auto* bytes = reinterpret_cast<char*>(lines->data());
+  image.copy(bytes, image.size());
+  TableStore store = TableStore::replaying({{bytes, image.size()}, lines});
+  return std::make_unique<Tokenizer>(store.next<TokenizerSpec>(), chosen_kernel(), store);
+}
+
 }  // namespace
 
 TEST_CASE("cached and cut texts give the plain encoder's ids, whatever the stages", "[tokenizer]") {
@@ -45,9 +64,13 @@ TEST_CASE("cached and cut texts give the plain encoder's ids, whatever the stage
   size_t cuts = 0;
   size_t cached_by_word = 0;
   for (int round = 0; round < 500; ++round) {
-    const Tokenizer tokenizer(test::random_tokenizer(random), chosen_kernel());
+    const TokenizerSpec spec = test::random_tokenizer(random);
+    // The engines are slow to start.
+    const Tokenizer reference(spec, round % 4 == 0 ? plain_kernel() : chosen_kernel());
+    const std::unique_ptr<Tokenizer> replayed = compile_and_replay(spec);
+    const Tokenizer& tokenizer = *replayed;
     const SpecialTokens special = random.one_in(4) ? SpecialTokens::kText : SpecialTokens::kMatch;
-    PlainEncoder plain(tokenizer, special);
+    PlainEncoder plain(reference, special);
     FastPath fast(tokenizer, special);
     SeamFinder seams(tokenizer);
     cached_by_word += tokenizer.word_scan() != nullptr;
@@ -77,6 +100,73 @@ TEST_CASE("cached and cut texts give the plain encoder's ids, whatever the stage
   }
   CHECK(cuts > 100000);
   CHECK(cached_by_word > 50);
+}
+
+TEST_CASE("offsets from the cached path are the plain encoder's", "[tokenizer]") {
+  test::Random random(11);
+  std::map<Yield, int> rounds;
+  for (int round = 0; round < 400; ++round) {
+    TokenizerSpec spec = test::random_tokenizer(random);
+    spec.sequence_template.trim_offsets = random.one_in(3);
+    spec.sequence_template.keeps_first_space = random.one_in(2);
+    const Tokenizer tokenizer(std::move(spec), chosen_kernel());
+    const std::optional<Yield> yield = OffsetFinder::needs(tokenizer);
+    if (!yield) continue;
+    ++rounds[*yield];
+    PlainEncoder plain(tokenizer, SpecialTokens::kMatch);
+    FastPath fast(tokenizer, SpecialTokens::kMatch, *yield);
+    OffsetFinder finder(tokenizer, SpecialTokens::kMatch);
+    for (int i = 0; i < 60; ++i) {
+      const Buffer<char> padded(test::random_text(random, i == 0 ? 600 : 25));
+      INFO("round " << round << ": " << printable(view(padded)));
+      Buffer<TokenId> ids[2];
+      Buffer<Offsets> offsets[2];
+      plain.encode(view(padded), Start::kDocument, ids[0], &offsets[0]);
+      Ids values;
+      fast.encode(view(padded), Start::kDocument, values);
+      finder.find(view(padded), Start::kDocument, values, ids[1], offsets[1]);
+      REQUIRE(std::ranges::equal(ids[0], ids[1]));
+      REQUIRE(std::ranges::equal(offsets[0], offsets[1]));
+      REQUIRE(fast.special_matches() == plain.special_matches());
+    }
+  }
+  CHECK(rounds[Yield::kIds] > 50);
+  CHECK(rounds[Yield::kWordSpans] > 30);
+}
+
+TEST_CASE("placed tokens have the characters that the plain encoder's offsets give",
+          "[tokenizer]") {
+  test::Random random(13);
+  int with_sizes = 0;
+  for (int round = 0; round < 300; ++round) {
+    const Tokenizer tokenizer(test::random_tokenizer(random), chosen_kernel());
+    with_sizes +=
+        OffsetFinder::needs(tokenizer) == Yield::kIds && !tokenizer.adjoining_sizes().empty();
+    PlainEncoder plain(tokenizer, SpecialTokens::kMatch);
+    PlacingEncoder placing(tokenizer, SpecialTokens::kMatch);
+    for (int i = 0; i < 20; ++i) {
+      const Buffer<char> padded(test::random_text(random, 15));
+      const std::string_view text = view(padded);
+      INFO("round " << round << ": " << printable(text));
+      Buffer<TokenId> ids;
+      Buffer<Offsets> offsets;
+      plain.encode(text, Start::kDocument, ids, &offsets);
+      PlacedTokens placed;
+      placing.encode(text, {0, uint32_t(text.size())}, placed);
+      REQUIRE(std::ranges::equal(placed.ids, ids));
+      const auto characters_before = [&](uint32_t byte) {
+        return uint32_t(std::ranges::count(text.substr(0, byte), false,
+                                           [](char c) { return utf8::is_continuation(c); }));
+      };
+      for (size_t j = 0; j < ids.size(); ++j) {
+        const auto [begin, end] = placed.spans[j];
+        const bool starts_within = begin < text.size() && utf8::is_continuation(text[begin]);
+        REQUIRE(Span{characters_before(begin) - starts_within, characters_before(end)} ==
+                offsets[j].span);
+      }
+    }
+  }
+  CHECK(with_sizes > 20);
 }
 
 TEST_CASE("Unigram fragments give the ids of the whole piece, though rounding settles ties",
@@ -122,43 +212,4 @@ TEST_CASE("Unigram fragments give the ids of the whole piece, though rounding se
     ties_that_the_lead_settles += !std::equal(alone.rbegin(), alone.rend(), led.rbegin());
   }
   CHECK(ties_that_the_lead_settles > 0);
-}
-
-TEST_CASE("the caches stay right as they grow, fill and replace", "[tokenizer]") {
-  test::Random random(8);
-  const auto ids_of = [](std::string_view piece) {
-    Ids ids(hash_bytes(piece) % 7);
-    for (size_t i = 0; i < ids.size(); ++i) ids[i] = TokenId(hash_bytes(piece, i) % (2 * kIdLimit));
-    return ids;
-  };
-  size_t misses = 0;
-  PieceQueue queue([&](Misses& missed) {
-    for (const std::string_view piece : missed.pieces) {
-      missed.ids.append(ids_of(piece));
-      missed.ends.push_back(missed.ids.size());
-      ++misses;
-    }
-  });
-  constexpr size_t kBatches = 4000;
-  for (size_t batch = 0; batch < kBatches; ++batch) {
-    Buffer<char> text;
-    std::vector<uint32_t> ends;
-    Ids expected;
-    while (ends.size() < kScanPieces) {
-      // Pieces that differ only in trailing NULs must not share a key.
-      const size_t number = random.below(random.one_in(2) ? 50 : 1000000);
-      const std::string piece =
-          std::to_string(number / 8) + std::string(number % 8 * (number % 3 == 0 ? 40 : 2), '\0');
-      text.append(piece);
-      ends.push_back(uint32_t(text.size()));
-      for (const TokenId id : ids_of(piece)) expected.push_back(id);
-    }
-    Buffer<TokenId> ids;
-    std::vector<size_t> marks;
-    queue.begin(ids, marks);
-    queue.add(text.data(), 0, ends);
-    queue.flush();
-    REQUIRE(Ids(ids.begin(), ids.end()) == expected);
-  }
-  CHECK(misses < kBatches * kScanPieces * 3 / 5);
 }

@@ -1,41 +1,14 @@
-#include "lib/compat/fairseq_alignments.hpp"
+#include "lib/compat/fairseq/alignments.hpp"
 
 #include "formats/base/error.hpp"
 #include "formats/base/python_text.hpp"
 #include "formats/base/strings.hpp"
-#include "lib/compat/fairseq_dictionary.hpp"
-#include "lib/corpus/serial_reader.hpp"
-#include "lib/dataset/spilled_array.hpp"
+#include "lib/compat/fairseq/dictionary.hpp"
+#include "lib/corpus/line_reader.hpp"
+#include "lib/io/spilled_array.hpp"
 
 namespace tokmill {
 namespace {
-
-/// Reads a file a line at a time, so that several can be read side by side.
-class Lines {
- public:
-  Lines(const Input& input, const InputOptions& options)
-      : input_(input), reader_(options, {&input, 1}) {}
-
-  /// Valid until the next call.
-  std::optional<std::string_view> next() {
-    while (next_ == batch_.parts.size()) {
-      if (!reader_.next(batch_)) return std::nullopt;
-      next_ = 0;
-    }
-    ++number_;
-    if (batch_.parts[next_].broken) throw Error("{}: {}", place(), batch_.faults[0].cause);
-    return batch_.parts[next_++].text;
-  }
-
-  std::string place() const { return fmt::format("{}:{}", input_.name(), number_); }
-
- private:
-  const Input& input_;
-  SerialReader reader_;
-  DocumentBatch batch_;
-  size_t next_ = 0;
-  uint64_t number_ = 0;
-};
 
 /// One side's lines, as ids.
 class Sentences {
@@ -59,7 +32,7 @@ class Sentences {
   }
 
  private:
-  Lines lines_;
+  LineReader lines_;
   Symbols::Reader reader_;
   WordTable index_;
   DocumentBatch batch_;
@@ -84,7 +57,7 @@ void write_aligned_words(const Input& alignments, const AlignedText& source,
                          const AlignedText& target, const Symbols& symbols,
                          const InputOptions& options, OutputFile& file) {
   SpilledArray<char> out(file, 0);
-  Lines lines(alignments, options);
+  LineReader lines(alignments, options);
   Sentences sources(source, symbols, options);
   Sentences targets(target, symbols, options);
   Buffer<TokenId> positions;

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "formats/dataset/dictionary.hpp"
-#include "lib/compat/fairseq.hpp"
-#include "lib/io/file_system.hpp"
+#include "formats/tokenizer/dictionary.hpp"
+#include "lib/compat/fairseq/preprocess.hpp"
+#include "lib/os/file_system.hpp"
 
 /// Word alignments: lines of pairs such as 0-1, each a source and a target position.
 namespace tokmill {

@@ -1,9 +1,9 @@
-#include "lib/compat/fairseq_dictionary.hpp"
+#include "lib/compat/fairseq/dictionary.hpp"
 
 #include <set>
 
 #include "formats/base/error.hpp"
-#include "lib/io/file.hpp"
+#include "lib/os/file.hpp"
 
 namespace tokmill {
 namespace {
@@ -30,6 +30,33 @@ void pad(Dictionary& dictionary, int64_t factor) {
     if (!taken.contains(word)) dictionary.entries.push_back({std::move(word), 0});
   }
 }
+
+/// A line's ids in a dictionary, and the end symbol.
+class DictionaryEncoder final : public IdSource {
+ public:
+  DictionaryEncoder(const Symbols& symbols, const WordTable& index)
+      : reader_(symbols), index_(index) {}
+
+  void encode(DocumentBatch& batch, TokenBatch& out) override {
+    reader_.read(batch);
+    found_.recycle();
+    index_.find(reader_.words, kNoToken, found_);
+    out.clear();
+    for (size_t i = 0, word = 0; i < reader_.ends.size(); ++i) {
+      for (; word < reader_.ends[i]; ++word) {
+        out.unknown_words += found_[word] == kNoToken;
+        out.ids.push_back(found_[word] != kNoToken ? found_[word] : Dictionary::kUnknown);
+      }
+      out.ids.push_back(Dictionary::kEos);
+      out.ends.push_back(out.ids.size());
+    }
+  }
+
+ private:
+  Symbols::Reader reader_;
+  const WordTable& index_;
+  Buffer<TokenId> found_;
+};
 
 }  // namespace
 
@@ -74,6 +101,10 @@ WordTable index_of(const Dictionary& dictionary) {
   WordTable table;
   table.assign(ids);
   return table;
+}
+
+std::unique_ptr<IdSource> ids_by_dictionary(const Symbols& symbols, const WordTable& index) {
+  return std::make_unique<DictionaryEncoder>(symbols, index);
 }
 
 }  // namespace tokmill

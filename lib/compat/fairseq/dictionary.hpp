@@ -3,8 +3,10 @@
 #include <string>
 #include <string_view>
 
-#include "formats/dataset/dictionary.hpp"
-#include "lib/train/word_counter.hpp"
+#include "formats/tokenizer/dictionary.hpp"
+#include "lib/compat/fairseq/symbols.hpp"
+#include "lib/encode/tokenize.hpp"
+#include "lib/sort/word_counter.hpp"
 
 namespace tokmill {
 
@@ -31,5 +33,8 @@ Dictionary build_dictionary(WordCounter& counts, const FairseqTask& task, Dictio
 
 /// Each word's id.
 WordTable index_of(const Dictionary& dictionary);
+
+/// Looks the symbols of each line up in such an index. Both must outlive it.
+std::unique_ptr<IdSource> ids_by_dictionary(const Symbols& symbols, const WordTable& index);
 
 }  // namespace tokmill

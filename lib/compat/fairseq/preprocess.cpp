@@ -1,68 +1,26 @@
-#include "lib/compat/fairseq.hpp"
-
-#include <fcntl.h>
+#include "lib/compat/fairseq/preprocess.hpp"
 
 #include "formats/base/error.hpp"
-#include "lib/compat/fairseq_alignments.hpp"
-#include "lib/compat/fairseq_dictionary.hpp"
-#include "lib/compat/fairseq_files.hpp"
+#include "lib/compat/fairseq/alignments.hpp"
+#include "lib/compat/fairseq/cleaning.hpp"
+#include "lib/compat/fairseq/dictionary.hpp"
+#include "lib/compat/fairseq/files.hpp"
+#include "lib/compat/fairseq/sides.hpp"
+#include "lib/dataset/outputs.hpp"
 #include "lib/io/stream.hpp"
 
 namespace tokmill {
 namespace {
 
 using Side = FairseqOptions::Side;
+using Split = FairseqSplit;
 
-/// A line's ids in a dictionary, and the end symbol.
-class DictionaryEncoder final : public IdSource {
- public:
-  DictionaryEncoder(const Symbols& symbols, const WordTable& index)
-      : reader_(symbols), index_(index) {}
-
-  void encode(DocumentBatch& batch, TokenBatch& out) override {
-    reader_.read(batch);
-    found_.recycle();
-    index_.find(reader_.words, kNoToken, found_);
-    out.clear();
-    for (size_t i = 0, word = 0; i < reader_.ends.size(); ++i) {
-      for (; word < reader_.ends[i]; ++word) {
-        out.unknown_words += found_[word] == kNoToken;
-        out.ids.push_back(found_[word] != kNoToken ? found_[word] : Dictionary::kUnknown);
-      }
-      out.ids.push_back(Dictionary::kEos);
-      out.ends.push_back(out.ids.size());
-    }
-  }
-
- private:
-  Symbols::Reader reader_;
-  const WordTable& index_;
-  Buffer<TokenId> found_;
-};
+constexpr int64_t kMostPadding = 1 << 20;
 
 /// As Python's format(value, ".3") writes it.
 std::string three_digits(double value) {
   const std::string text = fmt::format("{:.3g}", value);
   return text == "100" ? "1e+02" : text.find_first_of(".e") == text.npos ? text + ".0" : text;
-}
-
-struct Split {
-  std::string name;
-  std::string prefix;
-};
-
-std::vector<Split> splits_of(const FairseqOptions& options) {
-  std::vector<Split> splits;
-  if (!options.train_prefix.empty()) splits.push_back({"train", options.train_prefix});
-  for (auto [name, prefixes] :
-       {Split{"valid", options.valid_prefixes}, Split{"test", options.test_prefixes}}) {
-    for (size_t i = 0, at = 0; !prefixes.empty() && at <= prefixes.size(); ++i) {
-      const size_t end = std::min(prefixes.find(',', at), prefixes.size());
-      splits.push_back({i == 0 ? name : name + std::to_string(i), prefixes.substr(at, end - at)});
-      at = end + 1;
-    }
-  }
-  return splits;
 }
 
 class Preprocessor {
@@ -82,7 +40,9 @@ class Preprocessor {
     try {
       return write_all();
     } catch (const IoError&) {
-      outputs_.keep_for_resuming();
+      throw;  // The datasets that are already written need not be encoded again.
+    } catch (const Error&) {
+      outputs_.give_up();
       throw;
     }
   }
@@ -91,7 +51,8 @@ class Preprocessor {
   FairseqResult write_all() {
     check_options();
     check_files();
-    if (!options_.tokenizer.empty()) load_tokenizer();
+    if (options_.clean) clean();
+    if (!options_.tokenizer.name.empty()) load_tokenizer();
     std::vector<Dictionary> dictionaries;
     for (const Side* side : sides_) {
       if (dictionaries.empty() || !options_.joined_dictionary)
@@ -100,6 +61,7 @@ class Preprocessor {
     const auto dictionary_of = [&](const Side* side) -> const Dictionary& {
       return side == &options_.source ? dictionaries.front() : dictionaries.back();
     };
+    for (const Side* side : sides_) check_replaceable(options_, *side, dictionary_of(side));
     if (!options_.dictionary_only) {
       for (const Side* side : sides_) write_side(*side, dictionary_of(side));
       warn_of_unequal_sides();
@@ -111,9 +73,8 @@ class Preprocessor {
     std::stable_sort(sides_.begin(), sides_.end(),
                      [](auto* a, auto* b) { return a->language < b->language; });
     for (const Side* side : sides_) {
-      outputs_.write_file(dictionary_path(*side),
-                          [&](OutputFile& file) { file.write_at(0, dictionary_of(side).dump()); });
-      result_.dictionaries.push_back(dictionary_path(*side));
+      save_dictionary(options_, *side, dictionary_of(side), outputs_, run_);
+      result_.dictionaries.push_back(dictionary_path(options_, *side));
     }
     outputs_.publish();
     log(options_.dictionary_only ? "Wrote dictionaries to " + options_.folder
@@ -122,16 +83,29 @@ class Preprocessor {
   }
 
   bool is_raw() const { return options_.implementation == FairseqOptions::Implementation::kRaw; }
-  std::string dictionary_path(const Side& side) const {
-    return in_folder(options_, with_language("dict", side.language) + ".txt");
-  }
   Input train_input(const Side& side) const {
-    return open_input(with_language(options_.train_prefix, side.language));
+    return for_training(inputs_.open(with_language(options_.train_prefix, side.language)));
+  }
+  Input for_training(const Input& input) const {
+    return cleaned_ ? cleaned_->in_place_of(input) : input;
+  }
+
+  void clean() {
+    std::vector<Input> inputs;
+    inputs.reserve(sides_.size());
+    for (const Side* side : sides_) inputs.push_back(train_input(*side));
+    const auto alignments = inputs_.find(options_.train_prefix + '.' + options_.align_suffix);
+    if (alignments && !options_.align_suffix.empty()) inputs.push_back(inputs_.open(*alignments));
+    if (!options_.align_file.empty()) inputs.push_back(inputs_.open(options_.align_file));
+    cleaned_.emplace(inputs, sides_.size(), options_, run_);
+    result_.dropped_pairs = cleaned_->dropped();
+    log(fmt::format("[clean] {}: dropped {} of {} sents", options_.train_prefix,
+                    cleaned_->dropped(), cleaned_->pairs()));
   }
 
   void log(const std::string& line) {
-    const File file(in_folder(options_, "preprocess.log"), O_WRONLY | O_CREAT | O_APPEND);
-    file.write_at(file.status().size, line + '\n');
+    const File file = File::for_appending(in_folder(options_, "preprocess.log"));
+    file.write_at(file.status().size, one_line(line) + '\n');
     on_log_(line);
   }
 
@@ -144,43 +118,44 @@ class Preprocessor {
         (options_.train_prefix.empty() || (options_.only_source && !options_.joined_dictionary))) {
       throw UsageError("--alignfile needs --trainpref, and a dictionary for both languages");
     }
-    if (options_.tokenizer.empty() && options_.spelling)
+    if (options_.clean && options_.train_prefix.empty())
+      throw UsageError("--clean is for the training text, so it needs --trainpref");
+    if (options_.clean && options_.only_source && options_.joined_dictionary &&
+        options_.target.language != options_.source.language)
+      throw UsageError("--clean cannot read the target for the dictionary with --only-source");
+    if (!options_.encoding.empty() && is_raw())
+      throw UsageError("--dataset-impl raw copies the text, so --encoding does not apply");
+    if (options_.padding_factor > kMostPadding)
+      throw UsageError("--padding-factor can be at most {}", kMostPadding);
+    if (options_.tokenizer.name.empty() && options_.spelling)
       throw UsageError("--symbols needs --encode");
-    if (!options_.tokenizer.empty() && is_raw())
+    if (!options_.tokenizer.name.empty() && is_raw())
       throw UsageError("--dataset-impl raw copies the text, so --encode does not apply");
   }
 
-  void check_files() const {
+  void check_files() {
+    check_dictionary_paths(options_, sides_);
     for (const Side* side : sides_) {
-      if (side->dictionary.empty() && status_of(dictionary_path(*side))) {
-        throw Error(
-            "{0} already exists, and will not be overwritten; remove it, choose another --destdir, "
-            "or reuse it with --{1}dict {0}",
-            dictionary_path(*side), side == &options_.source ? "src" : "tgt");
-      }
       for (const Split& split : splits_) {
-        if (!options_.dictionary_only) open_input(with_language(split.prefix, side->language));
+        const std::string path = with_language(split.prefix, side->language);
+        if (!options_.dictionary_only || inputs_.find(path)) outputs_.spare(inputs_.open(path));
       }
     }
+    if (inputs_.find(options_.align_file)) outputs_.spare(inputs_.open(options_.align_file));
     create_folder(options_.folder);
   }
 
   void load_tokenizer() {
-    const Tokenizer& tokenizer = source_.emplace(options_.tokenizer).tokenizer();
+    const Tokenizer& tokenizer = source_.emplace(options_.tokenizer, run_).tokenizer();
+    for (const std::string& path : source_->all_paths()) outputs_.spare(inputs_.open(path));
     const auto usual =
         tokenizer.is_byte_level() ? Symbols::Spelling::kIds : Symbols::Spelling::kPieces;
     symbols_ = Symbols(tokenizer, options_.spelling.value_or(usual));
   }
 
-  /// The file that a side's dictionary is loaded from, or an empty string if it is to be built.
-  const std::string& given_dictionary(const Side& side) const {
-    if (!options_.joined_dictionary) return side.dictionary;
-    return options_.source.dictionary.empty() ? options_.target.dictionary
-                                              : options_.source.dictionary;
-  }
-
   Dictionary make_dictionary(const Side& side) const {
-    if (!given_dictionary(side).empty()) return load_dictionary(given_dictionary(side), task_);
+    const std::string& given = given_dictionary(options_, side);
+    if (!given.empty()) return load_dictionary(given, task_);
     if (options_.train_prefix.empty()) {
       throw UsageError("--trainpref is needed to build a dictionary, unless --{}dict gives one",
                        &side == &options_.source ? "src" : "tgt");
@@ -206,8 +181,9 @@ class Preprocessor {
   Json identify(const Dictionary& dictionary) const {
     uint64_t hash = 0;
     for (const Dictionary::Entry& entry : dictionary.entries) hash = hash_bytes(entry.word, hash);
-    return Json::Array{spell_hash(hash), source_ ? source_->fingerprint() : "",
-                       options_.spelling ? Json(int(*options_.spelling)) : Json()};
+    return Json::Array{
+        spell_hash(hash), source_ ? source_->fingerprint() : "",
+        options_.spelling ? Json(row_of(Symbols::kSpellings, *options_.spelling).name) : Json()};
   }
 
   void write_side(const Side& side, const Dictionary& dictionary) {
@@ -217,7 +193,9 @@ class Preprocessor {
     const Json identity = identify(dictionary);
     const std::string language = language_name(side.language);
     for (const Split& split : splits_) {
-      const Input input = open_input(with_language(split.prefix, side.language));
+      const Input input = split.name == "train"
+                              ? train_input(side)
+                              : inputs_.open(with_language(split.prefix, side.language));
       if (is_raw()) {
         copy(input, in_folder(options_, with_language(split.name + '.' + language_pair(options_),
                                                       side.language)));
@@ -225,33 +203,37 @@ class Preprocessor {
       }
       log(fmt::format("[{}] Dictionary: {} types", language, dictionary.entries.size()));
       const std::string prefix = dataset_prefix(options_, split.name, side.language);
-      const auto make_source = [&] { return std::make_unique<DictionaryEncoder>(symbols_, index); };
-      const TokenCounts counts =
-          outputs_.write_lines(input, prefix, type, make_source, identity, run_);
+      const auto make_source = [&] { return ids_by_dictionary(symbols_, index); };
+      const TokenCounts counts = outputs_.write_lines(input, prefix, type, make_source, identity);
       const uint64_t replaced = counts.unknown_words;
-      result_.datasets.push_back({input.path, prefix, counts.documents, counts.tokens, replaced});
+      result_.datasets.push_back({input.name(), prefix, counts.documents, counts.tokens, replaced});
       const double percent = counts.tokens > 0 ? 100 * double(replaced) / double(counts.tokens) : 0;
       log(fmt::format(
-          "[{}] {}: {} sents, {} tokens{} (by <unk>)", language, input.path, counts.documents,
-          counts.tokens,
+          "[{}] {}: {} sents, {} tokens{} (by <unk>)", language, input.given_path(),
+          counts.documents, counts.tokens,
           counts.documents > 0 ? fmt::format(", {}% replaced", three_digits(percent)) : ""));
       constexpr double kSuspectPercent = 20;
       if (percent > kSuspectPercent) {
         run_.warn(fmt::format(
             "{}: {:.0f}% of the tokens are unknown; is the dictionary the right one for this text, "
             "and was the text split into subwords in the same way?",
-            input.path, percent));
+            input.given_path(), percent));
       }
     }
   }
 
   void copy(const Input& input, const std::string& path) {
-    refuse_to_overwrite({&input, 1}, {path});
-    outputs_.write_file(path, [&](OutputFile& file) {
-      const auto stream = open_stream(File(input.path));
-      std::string chunk(size_t{1} << 20, '\0');
-      for (uint64_t at = 0, size = 0; (size = stream->read(chunk)) > 0; at += size)
-        file.write_at(at, {chunk.data(), size});
+    if (input.status.is_regular && input.status.size == 0 && !options_.force)
+      refuse_to_empty_file(path);
+    outputs_.write_file(path, Publisher::Role::kData, [&](OutputFile& file) {
+      const auto stream = open_stream(*input.open());
+      std::string block(size_t{1} << 20, '\0');
+      for (uint64_t at = 0;;) {
+        const size_t size = stream->read(block);
+        if (size == 0) break;
+        file.write_at(at, {block.data(), size});
+        at += size;
+      }
     });
   }
 
@@ -271,12 +253,13 @@ class Preprocessor {
          {Split{"train", options_.train_prefix}, Split{"valid", options_.valid_prefixes},
           Split{"test", options_.test_prefixes}}) {
       const auto path =
-          prefix.empty() ? std::nullopt : find_input(prefix + '.' + options_.align_suffix);
+          prefix.empty() ? std::nullopt : inputs_.find(prefix + '.' + options_.align_suffix);
       if (!path) continue;
       const std::string output = dataset_prefix(options_, name + ".align", "");
       const auto make_source = [] { return ids_by_text(parse_alignments); };
-      const TokenCounts counts = outputs_.write_lines(open_input(*path), output, IdType::kUint32,
-                                                      make_source, "alignments", run_);
+      const Input input = name == "train" ? for_training(inputs_.open(*path)) : inputs_.open(*path);
+      const TokenCounts counts =
+          outputs_.write_lines(input, output, IdType::kUint32, make_source, "alignments");
       result_.datasets.push_back({*path, output, counts.documents, counts.tokens});
       log(fmt::format("[alignments] {}: parsed {} alignments", *path, counts.documents));
     }
@@ -284,8 +267,8 @@ class Preprocessor {
 
   void write_translations(const Dictionary& source, const Dictionary& target) {
     outputs_.write_file(in_folder(options_, "alignment." + language_pair(options_) + ".txt"),
-                        [&](OutputFile& file) {
-                          write_aligned_words(open_input(options_.align_file),
+                        Publisher::Role::kData, [&](OutputFile& file) {
+                          write_aligned_words(for_training(inputs_.open(options_.align_file)),
                                               {train_input(options_.source), source},
                                               {train_input(options_.target), target}, symbols_,
                                               line_options(options_), file);
@@ -299,8 +282,10 @@ class Preprocessor {
   std::vector<Split> splits_;
   std::vector<const Side*> sides_;
   std::optional<TokenizerSource> source_;
+  std::optional<CleanedCorpus> cleaned_;
   Symbols symbols_;
-  FairseqOutputs outputs_{options_};
+  mutable FairseqInputs inputs_{run_};  // It only remembers what it has found.
+  FairseqOutputs outputs_{options_, run_};
   FairseqResult result_;
 };
 

@@ -5,9 +5,23 @@
 #include <string>
 #include <vector>
 
-#include "lib/pipeline/symbols.hpp"
+#include "lib/compat/fairseq/symbols.hpp"
+#include "lib/tokenizer/tokenizer_source.hpp"
 
 namespace tokmill {
+
+/// Which pairs of sentences Moses's clean-corpus-n.perl keeps, by their numbers of words.
+struct PairLimits {
+  uint64_t least;
+  uint64_t most;
+  double ratio;
+
+  bool allow(uint64_t a, uint64_t b) const {
+    const auto [shorter, longer] = std::minmax(a, b);
+    return shorter > 0 && shorter >= least && longer <= most &&
+           double(longer) / double(shorter) <= ratio;
+  }
+};
 
 /// The flags of fairseq-preprocess. An empty string is a flag that was not given.
 struct FairseqOptions {
@@ -35,9 +49,13 @@ struct FairseqOptions {
   bool only_source = false;
   bool dictionary_only = false;
 
-  std::string tokenizer;
+  TokenizerChoice tokenizer;
   std::optional<Symbols::Spelling> spelling;
-  uint64_t shard_size = InputOptions().shard_size;
+  std::string encoding;  ///< Of the texts, as in InputOptions.
+  std::optional<PairLimits> clean;
+  bool force = false;  ///< An input without a line may replace a dataset.
+  uint64_t max_record = InputOptions().max_record;
+  uint64_t chunk_size = InputOptions().chunk_size;
 };
 
 struct FairseqDataset {
@@ -51,6 +69,7 @@ struct FairseqDataset {
 struct FairseqResult {
   std::vector<std::string> dictionaries;
   std::vector<FairseqDataset> datasets;
+  std::optional<uint64_t> dropped_pairs;  ///< If it was to clean.
 };
 
 /// Writes the files that fairseq 0.12's fairseq-preprocess does. A failed run leaves the folder as

@@ -1,4 +1,4 @@
-#include "lib/pipeline/symbols.hpp"
+#include "lib/compat/fairseq/symbols.hpp"
 
 #include "formats/base/python_text.hpp"
 
@@ -34,9 +34,7 @@ Symbols::Symbols(const Tokenizer& tokenizer, Spelling spelling)
   }
 }
 
-Symbols::Reader::Reader(const Symbols& symbols)
-    : symbols_(symbols),
-      resolver_(symbols.tokenizer_ != nullptr ? symbols.tokenizer_->running_unigram() : nullptr) {
+Symbols::Reader::Reader(const Symbols& symbols) : symbols_(symbols) {
   if (symbols.tokenizer_ == nullptr) return;
   encoder_.emplace(*symbols.tokenizer_, SpecialTokens::kText, false);
   plain_.emplace(*symbols.tokenizer_, SpecialTokens::kText);
@@ -55,8 +53,6 @@ void Symbols::Reader::read(DocumentBatch& batch) {
   unknowns_.clear();
   for (TextPart& part : batch.parts) part.text = python::strip(part.text);
   encoder_->encode(batch, tokens_);
-
-  resolver_.resolve(tokens_.ids, tokens_.ends);
   for (size_t i = 0, begin = 0; i < batch.parts.size(); begin = tokens_.ends[i++]) {
     add_tokens(batch.parts[i].text, {tokens_.ids.data() + begin, tokens_.ends[i] - begin});
     ends.push_back(words.size());

@@ -5,9 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "lib/pipeline/token_batch.hpp"
-#include "lib/pipeline/word_counting.hpp"
-#include "lib/tokenizer/draft_resolver.hpp"
+#include "lib/encode/token_batch.hpp"
+#include "lib/learn/word_counting.hpp"
 
 namespace tokmill {
 
@@ -16,6 +15,8 @@ namespace tokmill {
 class Symbols {
  public:
   enum class Spelling { kIds, kPieces };
+  static constexpr Named<Spelling> kSpellings[] = {{Spelling::kIds, "ids"},
+                                                   {Spelling::kPieces, "pieces"}};
 
   Symbols() = default;
   /// The text is stripped, gets no template, and has its special tokens taken as text.
@@ -41,7 +42,6 @@ class Symbols {
     const Symbols& symbols_;
     std::optional<BatchEncoder> encoder_;
     std::optional<PlainEncoder> plain_;
-    DraftResolver resolver_;
     TokenBatch tokens_;
     std::deque<std::vector<std::string>> unknowns_;
   };

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "lib/compat/megatron_tokenizer.hpp"
+#include "lib/compat/megatron/tokenizer.hpp"
 
 namespace tokmill {
 
@@ -14,7 +14,9 @@ struct MegatronOptions {
   std::string output_prefix;
   bool append_eod = false;
   MegatronTokenizerOptions tokenizer;
-  uint64_t shard_size = InputOptions().shard_size;
+  bool force = false;  ///< An input without a document may replace a dataset.
+  uint64_t max_record = InputOptions::kRecordLimit;
+  uint64_t chunk_size = InputOptions().chunk_size;
 };
 
 struct MegatronResult {

@@ -1,12 +1,10 @@
-#include "lib/compat/megatron_tokenizer.hpp"
+#include "lib/compat/megatron/tokenizer.hpp"
 
 #include "formats/base/error.hpp"
 #include "formats/base/python_text.hpp"
 #include "formats/base/strings.hpp"
-#include "formats/tokenizer/components.hpp"
 #include "formats/tokenizer/patterns.hpp"
 #include "formats/tokenizer/readers.hpp"
-#include "formats/tokenizer/spelling.hpp"
 
 namespace tokmill {
 namespace {
@@ -36,40 +34,6 @@ TokenizerSpec read_tiktokenizer(const MegatronTokenizerOptions& options, std::st
                             size);
 }
 
-/// Transformers 5 builds these two classes' steps itself, and takes only the model from the file.
-void follow_tokenizer_class(TokenizerSpec& spec, const Json& config, const RunOptions& run) {
-  auto* bpe = std::get_if<spec::Bpe>(&spec.model);
-  const std::string name = replace_all(config["tokenizer_class"].string_or(""), "Fast", "");
-  const auto is_alphabet = [](const auto& step) {
-    return std::holds_alternative<spec::ByteAlphabet>(step);
-  };
-  const bool byte_level =
-      std::any_of(spec.pre_tokenizers.begin(), spec.pre_tokenizers.end(), is_alphabet);
-  if (bpe == nullptr || name != (byte_level ? "GPT2Tokenizer" : "LlamaTokenizer")) return;
-
-  const bool prefixed = config["add_prefix_space"].boolean_or(!byte_level);
-  const char* scheme = !prefixed                            ? "never"
-                       : config["legacy"].boolean_or(false) ? "always"
-                                                            : "first";
-  TokenizerSpec rebuilt;
-  add_pre_tokenizer(rebuilt,
-                    byte_level ? Json::Object{{"type", "ByteLevel"}, {"add_prefix_space", prefixed}}
-                               : Json::Object{{"type", "Metaspace"},
-                                              {"replacement", kSpaceMarker},
-                                              {"prepend_scheme", scheme},
-                                              {"split", false}});
-  if (!spec.normalizers.empty() || spec.pre_tokenizers != rebuilt.pre_tokenizers) {
-    run.warn(fmt::format(
-        "as in Megatron-LM with Transformers 5, the class {} replaces the normalizer and "
-        "pre-tokenizer of the "
-        "tokenizer's file; some ids differ from those of `tokmill encode` and Transformers 4",
-        name));
-  }
-  spec.normalizers.clear();
-  spec.pre_tokenizers = std::move(rebuilt.pre_tokenizers);
-  bpe->ignore_merges = false;
-}
-
 /// The NullTokenizer's text is ids with single spaces between them.
 void parse_ids(std::string_view text, IdType type, Buffer<TokenId>& ids) {
   const uint32_t highest = type == IdType::kUint16 ? UINT16_MAX : INT32_MAX;
@@ -91,21 +55,23 @@ MegatronTokenizer::MegatronTokenizer(const MegatronTokenizerOptions& options, co
   std::vector<std::string> special = options.special_tokens;
   switch (options.type) {
     case Type::kHuggingFace:
-      source_.emplace(
-          needed(options.model, "--tokenizer-model"), "",
-          [&](TokenizerSpec& spec, const Json& config) {
-            if (!spec.normalizers.empty() &&
-                std::holds_alternative<spec::SentencePieceRules>(spec.normalizers[0])) {
-              throw UsageError(
-                  "{} has no tokenizer.json, and Transformers would convert its SentencePiece "
-                  "model to other ids; "
-                  "save it with save_pretrained(), or use --tokenizer-type SentencePieceTokenizer",
-                  options.model);
-            }
-            hash_ = hash_bytes(config.dump());
-            follow_tokenizer_class(spec, config, run);
-            add_special_tokens(spec, special);
-          });
+      source_.emplace(TokenizerChoice{.name = needed(options.model, "--tokenizer-model"),
+                                      .rules = options.rules,
+                                      .usual_rules = Rules::kTransformers5},
+                      run, [&](TokenizerSpec& spec) {
+                        const bool is_sentencepiece =
+                            !spec.normalizers.empty() &&
+                            std::holds_alternative<spec::SentencePieceRules>(spec.normalizers[0]);
+                        if (is_sentencepiece && options.rules != Rules::kFile) {
+                          throw UsageError(
+                              "{} has no tokenizer.json, and no config names the class that would "
+                              "convert its SentencePiece "
+                              "model; save it with save_pretrained(), or use --tokenizer-type "
+                              "SentencePieceTokenizer",
+                              options.model);
+                        }
+                        add_special_tokens(spec, special);
+                      });
       break;
     case Type::kGpt2:
       end_token_ = "<|endoftext|>";
@@ -150,6 +116,7 @@ MegatronTokenizer::MegatronTokenizer(const MegatronTokenizerOptions& options, co
 
 Buffer<char> MegatronTokenizer::read(const std::string& path) {
   Buffer<char> file = read_file(path);
+  paths_.push_back(path);
   hash_ = hash_bytes(view(file), hash_);
   return file;
 }
@@ -177,6 +144,7 @@ TokenizeJob MegatronTokenizer::job(bool append_eod) {
     };
     return job;
   }
+  framing.unknown = job.tokenizer->unknown_id();
   if (options_.include_special_tokens) {
     framing.prefix = job.tokenizer->sequence_template().prefix;
     framing.suffix = job.tokenizer->sequence_template().suffix;
@@ -191,7 +159,7 @@ TokenizeJob MegatronTokenizer::job(bool append_eod) {
 std::string MegatronTokenizer::fingerprint(const Framing& framing) const {
   Json::Array all{spell_hash(hash_),
                   source_ ? source_->fingerprint() : "",
-                  int(options_.type),
+                  row_of(MegatronTokenizerOptions::kTypes, options_.type).name,
                   options_.vocabulary_size,
                   options_.include_special_tokens,
                   options_.tiktoken_v2,

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "lib/pipeline/tokenize.hpp"
+#include "lib/encode/tokenize.hpp"
 
 namespace tokmill {
 
@@ -21,8 +21,20 @@ struct MegatronTokenizerOptions {
     kNull
   };
 
+  /// A type's first name is its own, and others are older ones.
+  static constexpr Named<Type> kTypes[] = {{Type::kHuggingFace, "HuggingFaceTokenizer"},
+                                           {Type::kGpt2, "GPT2BPETokenizer"},
+                                           {Type::kBertLowerCase, "BertWordPieceLowerCase"},
+                                           {Type::kBertCase, "BertWordPieceCase"},
+                                           {Type::kSentencePiece, "SentencePieceTokenizer"},
+                                           {Type::kSentencePiece, "GPTSentencePieceTokenizer"},
+                                           {Type::kSentencePiece, "Llama2Tokenizer"},
+                                           {Type::kTikToken, "TikTokenizer"},
+                                           {Type::kNull, "NullTokenizer"}};
+
   Type type = Type::kHuggingFace;
   std::string model;
+  std::optional<Rules> rules;  ///< By default those of Transformers 5.
   std::string vocab_file;
   std::string merge_file;
   uint64_t vocabulary_size = 0;  ///< 0 if not given.
@@ -44,6 +56,8 @@ class MegatronTokenizer {
   Json describe(const Framing& framing) const;
   /// Of all that bears on the ids, once the `framing` is known.
   std::string fingerprint(const Framing& framing) const;
+  /// Of the files that it has read.
+  std::vector<std::string> all_paths() const { return source_ ? source_->all_paths() : paths_; }
 
  private:
   const Tokenizer* tokenizer() const { return source_ ? &source_->tokenizer() : own_.get(); }
@@ -55,7 +69,9 @@ class MegatronTokenizer {
   std::optional<TokenizerSource> source_;
   std::unique_ptr<Tokenizer> own_;  // Neither is set for the NullTokenizer.
   std::string end_token_;
-  uint64_t hash_ = 0;  // Of the files and settings that were read here.
+  // Of the files that were read here:
+  std::vector<std::string> paths_;
+  uint64_t hash_ = 0;
 };
 
 }  // namespace tokmill

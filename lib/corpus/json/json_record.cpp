@@ -1,4 +1,4 @@
-#include "lib/corpus/json_record.hpp"
+#include "lib/corpus/json/json_record.hpp"
 
 #include <simdjson.h>
 
@@ -9,45 +9,44 @@
 #include "formats/base/python_json.hpp"
 #include "formats/base/strings.hpp"
 #include "formats/base/utf8.hpp"
-#include "lib/corpus/json_string.hpp"
+#include "lib/corpus/json/json_faults.hpp"
+#include "lib/corpus/json/json_string.hpp"
 
 namespace tokmill {
 namespace {
 
 namespace dom = simdjson::dom;
 
-std::string_view describe(dom::element value) {
-  if (value.is_object()) return "an object";
-  if (value.is_array()) return "a list";
-  if (value.is_string()) return "a string";
-  if (value.is_null()) return "null";
-  return value.is_bool() ? "a boolean" : "a number";
+/// simdjson takes up to twenty times this.
+constexpr size_t kLargestParsed = size_t{1} << 20;
+/// A wrong guess at where the text is costs two copies of the record.
+constexpr size_t kLargestGuessed = size_t{16} << 20;
+
+/// As json_faults takes it.
+char type_of(dom::element value) {
+  if (value.is_object()) return '{';
+  if (value.is_array()) return '[';
+  if (value.is_string()) return '"';
+  if (value.is_null()) return 'n';
+  return value.is_bool() ? 't' : '0';
 }
 
-std::string list_keys(dom::object object) {
-  constexpr size_t kMostShown = 12;
-  std::vector<std::string> keys;
+json_faults::Keys first_keys(dom::object object) {
+  json_faults::Keys keys;
   for (const auto field : object) {
-    keys.push_back(keys.size() < kMostShown ? quote(field.key) : "...");
-    if (keys.size() > kMostShown) break;
+    keys.emplace_back(field.key);
+    if (keys.size() > json_faults::kMostKeysShown) break;
   }
-  return keys.empty() ? "the record has no keys" : "the record has " + join(keys, ", ");
+  return keys;
 }
 
-std::string describe_syntax_error(simdjson::error_code error, std::string_view json) {
-  std::string_view cause = "check its quotes, commas and brackets";
-  const std::string_view trimmed = trim(json);
-  if (error == simdjson::DEPTH_ERROR) {
-    cause = "it nests more than 1024 deep";
-  } else if (!trimmed.starts_with('{') || !trimmed.ends_with('}') ||
-             json.find("}\r{") != json.npos) {
-    cause = "JSONL needs one whole object a line";
-  } else if (error == simdjson::UNESCAPED_CHARS) {
-    cause = "a string holds a raw tab or other control character";
-  } else if (error == simdjson::STRING_ERROR) {
-    cause = "a string holds a malformed escape";
+JsonScan::Status status_of_error(simdjson::error_code error) {
+  switch (error) {
+    case simdjson::DEPTH_ERROR: return JsonScan::Status::kTooDeep;
+    case simdjson::UNESCAPED_CHARS: return JsonScan::Status::kRawControl;
+    case simdjson::STRING_ERROR: return JsonScan::Status::kBadEscape;
+    default: return JsonScan::Status::kMalformed;
   }
-  return fmt::format("not valid JSON, {}: {}", cause, quote(json));
 }
 
 std::optional<dom::element> find_field(dom::element parent, std::string_view key) {
@@ -61,7 +60,7 @@ std::optional<dom::element> find_field(dom::element parent, std::string_view key
     return found;
   };
   std::optional<dom::element> found = last_named(key);
-  for (size_t dot = 0; !found && (dot = key.find('.', dot)) != key.npos; ++dot) {
+  for (size_t dot = key.find('.'); !found && dot != key.npos; dot = key.find('.', dot + 1)) {
     if (const auto inner = last_named(key.substr(0, dot)))
       found = find_field(*inner, key.substr(dot + 1));
   }
@@ -90,24 +89,22 @@ bool JsonRecordReader::parse(std::string_view json) {
   dom::element root;
   if (const auto error = parser_->dom.parse(json.data(), json.size(), false).get(root)) {
     if (error == simdjson::MEMALLOC) throw std::bad_alloc();
-    record_.fault = describe_syntax_error(error, json);
+    record_.fault = json_faults::syntax(status_of_error(error), json);
     return false;
   }
   const std::optional<dom::element> value = find_field(root, key_);
   if (!root.is_object()) {
-    record_.fault = fmt::format("the record is {}, not a JSON object", describe(root));
+    record_.fault = json_faults::no_object(type_of(root));
   } else if (!value) {
-    record_.fault =
-        fmt::format("the key {} is missing: {}; choose with --key", quote(key_), list_keys(root));
+    record_.fault = json_faults::missing_key(key_, first_keys(root));
   } else if (value->is_string()) {
     record_.texts.emplace_back(*value);
   } else if (!value->is_array()) {
-    record_.fault = fmt::format("the key {} holds {}, not text: {}", quote(key_), describe(*value),
-                                list_keys(root));
+    record_.fault = json_faults::no_text(key_, type_of(*value), first_keys(root));
   } else {
     for (const dom::element item : dom::array(*value)) {
       if (!item.is_string()) {
-        record_.fault = fmt::format("the list {} holds {}, not text", quote(key_), describe(item));
+        record_.fault = json_faults::no_text_in_list(key_, type_of(item));
         break;
       }
       record_.texts.emplace_back(item);
@@ -137,6 +134,7 @@ bool JsonRecordReader::is_text_of(std::string_view front, std::string_view back)
       key_.find('.') == key_.npos) {
     return true;
   }
+  if (front.size() + back.size() > kLargestParsed) return false;
   hollowed_.recycle();
   for (const std::string_view part : {front, std::string_view(marker_), back})
     hollowed_.append(part);
@@ -144,15 +142,25 @@ bool JsonRecordReader::is_text_of(std::string_view front, std::string_view back)
          record_.texts[0] == marker_;
 }
 
-RecordTexts& JsonRecordReader::read(std::span<char> json, std::vector<Buffer<char>>& spare) {
+RecordTexts& JsonRecordReader::read(std::span<char> json, std::vector<Buffer<char>>& spare,
+                                    Buffer<char>* outline) {
+  const auto read_unguessed = [&](std::span<char> record) -> RecordTexts& {
+    if (outline != nullptr) outline->append(record);
+    return record.size() > kLargestParsed ? read_large(record, spare) : read_whole(record, spare);
+  };
+  record_.packed = {};
   const std::string_view line(json.data(), json.size());
-  const size_t start = guess_text_start(line);
-  if (start == 0 || !simdjson::validate_utf8(line)) return read_whole(json, spare);
+  const size_t start = json.size() > kLargestGuessed ? 0 : guess_text_start(line);
+  if (start == 0 || !simdjson::validate_utf8(line)) return read_unguessed(json);
   const auto [read, written, closed] = unescape_json_string(json.subspan(start));
   const std::string_view front = line.substr(0, start);
   const std::string_view text = line.substr(start, written);
   const std::string_view back = line.substr(start + read);
   if (closed && is_text_of(front, back)) {
+    if (outline != nullptr) {
+      outline->append(front);
+      outline->append(back);
+    }
     record_.texts.assign(1, text);
     record_.fault.clear();
     record_.repaired = false;
@@ -162,11 +170,11 @@ RecordTexts& JsonRecordReader::read(std::span<char> json, std::vector<Buffer<cha
   std::string restored(front.substr(0, start - 1));
   append_json_string(restored, text);
   restored.replace(restored.size() - 1, 1, back);
-  return read_whole(spare.emplace_back(restored), spare);
+  return read_unguessed(spare.emplace_back(restored));
 }
 
 RecordTexts& JsonRecordReader::read_whole(std::span<char> json, std::vector<Buffer<char>>& spare) {
-  record_.repaired = false;
+  record_.clear();
   if (parse({json.data(), json.size()})) {
     char* to = json.data();  // Unescaped text is never longer.
     for (std::string_view& text : record_.texts) {
@@ -176,8 +184,6 @@ RecordTexts& JsonRecordReader::read_whole(std::span<char> json, std::vector<Buff
   } else {
     read_mended({json.data(), json.size()}, spare);
   }
-  constexpr size_t kLargestKeptParser = size_t{4} << 20;
-  if (json.size() > kLargestKeptParser) parser_ = std::make_unique<Parser>();
   return record_;
 }
 
@@ -196,8 +202,7 @@ void JsonRecordReader::read_mended(std::string_view json, std::vector<Buffer<cha
   if (const size_t bad = utf8::find_invalid(json); bad != json.npos) {
     record_.fault = describe_invalid_byte(json[bad]);
   } else if (readable && texts != marked) {
-    record_.fault =
-        fmt::format("the text has a lone surrogate, {}, which is no character", surrogate);
+    record_.fault = json_faults::lone_surrogate(surrogate);
   }
   record_.repaired = readable && !record_.fault.empty();
 }

@@ -20,11 +20,16 @@ class JsonRecordReader {
 
   /// kPadding bytes must follow `json`. The texts are written over it, or kept in `spare`.
   /// The result is valid until the next call.
-  RecordTexts& read(std::span<char> json, std::vector<Buffer<char>>& spare);
+  /// To any `outline` it appends the record as it was, in which the text may be left empty.
+  RecordTexts& read(std::span<char> json, std::vector<Buffer<char>>& spare,
+                    Buffer<char>* outline = nullptr);
 
   /// The plain version, which gives simdjson the whole record. read() instead decodes the long
   /// string in place, and gives simdjson only the rest.
   RecordTexts& read_whole(std::span<char> json, std::vector<Buffer<char>>& spare);
+
+  /// Takes the place of read_whole() where simdjson would need too much memory. Lists stay packed.
+  RecordTexts& read_large(std::span<char> json, std::vector<Buffer<char>>& spare);
 
  private:
   struct Parser;

@@ -1,6 +1,5 @@
-#include "lib/corpus/json_string.hpp"
+#include "lib/corpus/json/json_string.hpp"
 
-#include <array>
 #include <utility>
 
 #include "formats/base/byte_mask.hpp"
@@ -17,14 +16,6 @@ uint64_t find_specials(const char* block) {
   return byte_mask(block,
                    [](Bytes16 bytes) { return (bytes == '"') | (bytes == '\\') | (bytes < 0x20); });
 }
-
-/// What follows a backslash, to what the two stand for; 0 for \u and all that is malformed.
-constexpr auto kEscapes = [] {
-  std::array<char, 256> table{};
-  constexpr std::string_view kPairs = "\"\"\\\\//b\bf\fn\nr\rt\t";
-  for (size_t i = 0; i < kPairs.size(); i += 2) table[uint8_t(kPairs[i])] = kPairs[i + 1];
-  return table;
-}();
 
 /// Writes the character of one \u escape or a surrogate pair, and returns their size, or 0.
 size_t decode_unicode(const char* at, const char* end, char*& to) {
@@ -46,7 +37,7 @@ size_t decode_unicode(const char* at, const char* end, char*& to) {
 
 /// Text between escapes is copied a whole block at a time, whatever its length. In place that would
 /// spill over what is still unread, so it goes by way of a small buffer.
-Unescaped unescape_json_string(std::span<char> bytes) {
+Unescaped unescape_json_string(std::span<char> bytes, UnescapeBlocks by_blocks) {
   constexpr size_t kStaged = 4096;
   char staged[kStaged + 3 * kBlock];
   char* to = staged;
@@ -66,7 +57,11 @@ Unescaped unescape_json_string(std::span<char> bytes) {
     to += until - std::exchange(at, until);
   };
   while (at < end) {
-    if (to > staged + kStaged) unstage();
+    if (by_blocks != nullptr) by_blocks(at, end, to, staged + kStaged);
+    if (to >= staged + kStaged) {
+      unstage();
+      continue;
+    }
     const char* const block = at;
     const char* const block_end = std::min(block + kBlock, end);
     for (uint64_t specials = find_specials(block); specials != 0; specials &= specials - 1) {
@@ -75,7 +70,7 @@ Unescaped unescape_json_string(std::span<char> bytes) {
       if (special < at) continue;  // It was part of an escape.
       copy_until(special);
       if (*at != '\\' || at + 1 == end) return stop(*at == '"');
-      if (const char plain = kEscapes[uint8_t(at[1])]) {
+      if (const char plain = kJsonEscapes[uint8_t(at[1])]) {
         *to++ = plain;
         at += 2;
       } else if (const size_t size = decode_unicode(at, end, to)) {

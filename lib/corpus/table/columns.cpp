@@ -1,4 +1,4 @@
-#include "lib/corpus/columns.hpp"
+#include "lib/corpus/table/columns.hpp"
 
 #include <vector>
 
@@ -27,13 +27,21 @@ std::optional<size_t> find_column(std::span<const std::string> names, std::strin
   return std::nullopt;
 }
 
-std::string describe_missing_column(std::span<const std::string> names, std::string_view key) {
+std::string describe_columns(std::span<const std::string> names) {
   constexpr size_t kMostShown = 12;
   std::vector<std::string> shown;
   for (const std::string& name : names.first(std::min(names.size(), kMostShown)))
     shown.push_back(quote(name));
-  return fmt::format("no column is called {}: the file has {}{}; choose with --key", quote(key),
-                     join(shown, ", "), names.size() > kMostShown ? ", ..." : "");
+  return fmt::format("the file has {}{}", join(shown, ", "),
+                     names.size() > kMostShown ? ", ..." : "");
+}
+
+std::string describe_missing_column(std::span<const std::string> names, std::string_view key) {
+  const bool is_chat = key == "text" && std::ranges::any_of(names, [](const std::string& name) {
+                         return name.starts_with("messages.") || name.starts_with("conversations.");
+                       });
+  return fmt::format("no column is called {}: {}; choose with --key{}", quote(key),
+                     describe_columns(names), is_chat ? ", or pass --chat" : "");
 }
 
 }  // namespace tokmill

@@ -1,193 +1,177 @@
-#include <dlfcn.h>
+#include <numeric>
+#include <set>
 
-#include <filesystem>
-
-#include "formats/base/error.hpp"
-#include "lib/corpus/columns.hpp"
 #include "lib/corpus/feeds.hpp"
-#include "lib/parquet/table.hpp"
+#include "lib/corpus/table/tables.hpp"
 
 namespace tokmill {
 namespace {
 
-namespace fs = std::filesystem;
+constexpr std::string_view kParquetName = "Parquet";
 
-using Value = ParquetColumn::Value;
-
-decltype(&tokmill_open_parquet) load_module() {
-  std::string cause =
-      "this build lacks it; run scripts/quickstart, which fetches it, or install Arrow's "
-      "libparquet-dev and build again";
-  std::error_code ignored;
-  const fs::path program = fs::read_symlink("/proc/self/exe", ignored).parent_path();
-  // In a build folder, and once installed.
-  for (const fs::path& folder : {program, program.parent_path() / "lib/tokmill"}) {
-    const fs::path path = folder / "libtokmill_parquet.so";
-    if (!status_of(path)) continue;
-    if (void* module = dlopen(path.c_str(), RTLD_LAZY))
-      return reinterpret_cast<decltype(&tokmill_open_parquet)>(
-          dlsym(module, "tokmill_open_parquet"));
-    cause = fmt::format(
-        "it cannot be loaded ({}); install that version, which for the Python package is: pip "
-        "install 'tokmill[parquet]'",
-        dlerror());
-  }
-  throw Error("reading Parquet needs Apache Arrow, and {}", cause);
-}
-
-/// Runs `work`, which calls Arrow, and makes its failure an Error.
-template <typename Work>
-auto with_arrow(Work work) {
-  try {
-    return work();
-  } catch (const std::bad_alloc&) {
-    throw;
-  } catch (const Error&) {
-    throw;
-  } catch (const std::exception& error) {
-    throw Error("the Parquet data is damaged or cut short: {}", error.what());
-  }
-}
-
-struct Source {
+struct ParquetSource {
   std::string name;
+  std::shared_ptr<SourceForArrow> file;
   std::unique_ptr<ParquetTable> table;
-  std::vector<size_t> columns;  // For each key.
+  ChosenColumns columns;
   double bytes_per_row = 0;
-};
 
-/// A column with its next value in view.
-class Cursor {
- public:
-  explicit Cursor(std::unique_ptr<ParquetColumn> column) : column_(std::move(column)) {}
-
-  /// Null at the end.
-  const Value* peek() {
-    if (next_ == values_.size()) {
-      column_->read(values_);
-      next_ = 0;
-    }
-    return values_.empty() ? nullptr : &values_[next_];
+  ParquetSource(const Input& input, SharedSource source)
+      : name(input.name()), file(std::make_shared<SourceForArrow>(std::move(source))) {
+    with_table([&] { table = arrow_module(kParquetName).open_parquet(file); });
   }
-  void advance() { ++next_; }
 
- private:
-  std::unique_ptr<ParquetColumn> column_;
-  std::vector<Value> values_;
-  size_t next_ = 0;
+  /// Runs `work`, which calls Arrow.
+  void with_table(const std::function<void()>& work) const {
+    file->guard([&] { with_place(name, [&] { with_arrow(kParquetName, work); }); });
+  }
 };
+
+/// Of a file, from `begin` to before `end`.
+struct RowRange {
+  uint64_t begin;
+  uint64_t end;
+
+  uint64_t size() const { return end - begin; }
+};
+
+/// The rows that are to be read, of so many.
+RowRange own_rows(const Input& input, uint64_t rows) {
+  const auto row_at = [&](uint64_t byte) {
+    return uint64_t(__uint128_t{rows} * byte / input.status.size);
+  };
+  return {input.begin > 0 ? row_at(input.begin) : 0, input.end ? row_at(*input.end) : rows};
+}
+
+uint64_t count_rows(const ParquetTable& table) {
+  const std::vector<uint64_t> groups = table.group_rows();
+  return std::reduce(groups.begin(), groups.end());
+}
 
 class GroupFeed final : public Feed {
  public:
-  /// Rows are counted in the file. Those before `start` are passed over.
-  GroupFeed(const InputOptions& options, std::shared_ptr<const Source> source, size_t group,
-            uint64_t first, uint64_t start, uint64_t end)
+  /// Reads the `wanted` ones of `all` the group's rows.
+  GroupFeed(const InputOptions& options, std::shared_ptr<const ParquetSource> source, size_t group,
+            RowRange all, RowRange wanted)
       : options_(options),
         source_(std::move(source)),
         group_(group),
-        row_(first),
-        start_(start),
-        end_(end) {
+        row_(all.begin),
+        start_(wanted.begin),
+        end_(wanted.end) {
     // Arrow ends a page only every so many rows, however long they are.
     constexpr uint64_t kRowsInPage = 1024;
-    for (const size_t column : source_->columns)
-      memory_ +=
-          source_->table->size(group, column) / (end - first) * std::min(end - first, kRowsInPage);
+    for (const auto* columns : {&source_->columns.texts, &source_->columns.as_json}) {
+      for (const size_t column : *columns)
+        memory_ +=
+            source_->table->size(group, column) / all.size() * std::min(all.size(), kRowsInPage);
+    }
+    // It holds a page as it is stored, inflated, and for a dictionary also copied.
+    memory_ = memory_ * 5 / 2;
   }
 
   uint64_t memory() const override { return memory_; }
 
-  bool next(Shard& shard, Cutter* /*cutter*/) override {
-    with_place(source_->name, [&] { with_arrow([&] { fill(shard); }); });
-    shard.raw_size = uint64_t(double(shard.lines) * source_->bytes_per_row);
-    shard.next_offset = row_;
+  bool next(Chunk& chunk, Cutter* /*cutter*/) override {
+    source_->with_table([&] { fill(chunk); });
+    chunk.raw_size = uint64_t(double(chunk.lines) * source_->bytes_per_row);
+    chunk.next_offset = row_;
     return row_ < end_;
   }
 
  private:
-  void fill(Shard& shard) {
-    for (size_t i = cursors_.size(); i < source_->columns.size(); ++i)
-      cursors_.emplace_back(source_->table->open(group_, source_->columns[i]));
-    for (; row_ < end_ && !shard.is_full(options_.shard_size); ++row_) {
-      for (size_t i = 0; i < cursors_.size(); ++i) add_row(uint8_t(i), shard);
-      if (row_ >= start_) {
-        ++shard.lines;
-      } else {
-        shard.clear();
-      }
-    }
+  std::vector<std::unique_ptr<TableColumn>> open_columns() const {
+    std::vector<std::unique_ptr<TableColumn>> columns;
+    for (const size_t column : source_->columns.texts)
+      columns.push_back(source_->table->open(group_, column));
+    if (!source_->columns.as_json.empty())
+      columns.push_back(source_->table->open_as_json(group_, source_->columns.as_json));
+    return columns;
   }
 
-  void add_row(uint8_t column, Shard& shard) {
-    Cursor& cursor = cursors_[column];
-    const Value* value = cursor.peek();
-    if (value == nullptr) throw Error("the Parquet data is damaged: row {} is missing", row_ + 1);
-    const auto line = uint32_t(shard.lines);
-    const size_t cells = shard.cells.size();
-    const size_t size = shard.bytes.size();
-    std::string fault;
-    do {
-      if (value->kind == Value::Kind::kNull) {
-        fault = fmt::format("the column {} holds null, not text", quote(options_.keys[column]));
-      } else if (shard.bytes.size() - size + value->text.size() > options_.max_record) {
-        fault = describe_too_large(options_);
-      } else {
-        const bool is_text = value->kind == Value::Kind::kText;
-        shard.add_cell({is_text ? Cell::Kind::kText : Cell::Kind::kEmptyList, column,
-                        shard.cells.size() > cells, line},
-                       value->text);
-      }
-      cursor.advance();
-    } while ((value = cursor.peek()) != nullptr && value->extends_list);
-    if (fault.empty()) return;
-    shard.cells.resize(cells);
-    shard.bytes.resize(size);
-    shard.add_cell({Cell::Kind::kBroken, column, false, line}, fault);
+  void fill(Chunk& chunk) {
+    if (!rows_) rows_.emplace(options_, source_->columns, open_columns());
+    for (; row_ < start_; ++row_) rows_->skip_row();
+    for (; row_ < end_ && !chunk.is_full(options_.chunk_size); ++row_) rows_->add_row(chunk);
   }
 
   const InputOptions& options_;
-  std::shared_ptr<const Source> source_;
+  std::shared_ptr<const ParquetSource> source_;
   size_t group_;
   uint64_t row_;
   uint64_t start_;
   uint64_t end_;
   uint64_t memory_ = 0;
-  std::vector<Cursor> cursors_;
+  std::optional<RowReader> rows_;
 };
 
-Feeds open_groups(const InputOptions& options, const Input& input, uint64_t offset) {
-  static const auto kOpen = load_module();
-  const auto source = std::make_shared<Source>();
-  source->name = input.name();
-  source->table.reset(kOpen(File(input.path).descriptor()));
-  const std::vector<std::string> names = source->table->names();
-  for (const std::string& key : options.keys) {
-    const auto column = find_column(names, key);
-    if (!column) throw Error("{}", describe_missing_column(names, key));
-    if (const std::string type = source->table->foreign_type(*column); !type.empty())
-      throw Error("the column {} holds {}, not text; choose with --key", quote(key), type);
-    source->columns.push_back(*column);
-  }
+/// The feeds of a file, and the bytes that they will read.
+struct ParquetGroups {
   Feeds feeds;
-  uint64_t first = 0;
-  size_t group = 0;
-  for (const uint64_t rows : source->table->group_rows()) {
-    if (rows > 0 && first + rows > offset)
-      feeds.push_back(
-          std::make_unique<GroupFeed>(options, source, group, first, offset, first + rows));
-    first += rows;
-    ++group;
+  std::vector<ByteRange> ranges;
+
+  void add_ranges(const ParquetSource& source, size_t group) {
+    std::set<size_t> columns(source.columns.texts.begin(), source.columns.texts.end());
+    columns.insert(source.columns.as_json.begin(), source.columns.as_json.end());
+    for (const size_t column : columns) {
+      const auto [begin, size] = source.table->extent(group, column);
+      // A few bytes more cost less than another request.
+      if (!ranges.empty() && begin - ranges.back().end <= size / 16) {
+        ranges.back().end = begin + size;
+      } else {
+        ranges.push_back({begin, begin + size});
+      }
+    }
   }
-  source->bytes_per_row = double(input.status.size) / double(std::max<uint64_t>(first, 1));
-  return feeds;
+};
+
+ParquetGroups open_groups(const InputOptions& options, const Input& input, SharedSource file,
+                          uint64_t offset) {
+  const auto source = std::make_shared<ParquetSource>(input, std::move(file));
+  ParquetGroups groups;
+  source->with_table([&] {
+    source->columns = choose_columns(options, *source->table);
+    const uint64_t all_rows = count_rows(*source->table);
+    source->bytes_per_row = double(source->file->size()) / double(std::max<uint64_t>(all_rows, 1));
+    const RowRange own = own_rows(input, all_rows);
+
+    RowRange in_group{0, 0};
+    size_t group = 0;
+    for (const uint64_t rows : source->table->group_rows()) {
+      in_group = {in_group.end, in_group.end + rows};
+      const RowRange wanted{std::max({in_group.begin, own.begin, offset}),
+                            std::min(in_group.end, own.end)};
+      if (wanted.begin < wanted.end) {
+        groups.feeds.push_back(
+            std::make_unique<GroupFeed>(options, source, group, in_group, wanted));
+        if (input.remote != nullptr) groups.add_ranges(*source, group);
+      }
+      ++group;
+    }
+  });
+  return groups;
 }
 
 }  // namespace
 
-Feeds parquet_feeds(const InputOptions& options, const Input& input, uint64_t offset) {
-  return with_place(input.name(), [&] {
-    return with_arrow([&] { return open_groups(options, input, offset); });
-  });
+Feeds parquet_feeds(const InputOptions& options, const Input& input, const SharedSource& source,
+                    uint64_t offset) {
+  ParquetGroups groups = open_groups(options, input, source, offset);
+  source->will_read(groups.ranges);
+  if (groups.feeds.empty()) groups.feeds.push_back(empty_feed(0));
+  return std::move(groups.feeds);
+}
+
+std::vector<ByteRange> find_parquet_ranges(const InputOptions& options, const Input& input,
+                                           SharedSource source) {
+  return open_groups(options, input, std::move(source), 0).ranges;
+}
+
+uint64_t first_parquet_row(const Input& input) {
+  const ParquetSource source(input, input.open());
+  uint64_t rows = 0;
+  source.with_table([&] { rows = count_rows(*source.table); });
+  return own_rows(input, rows).begin;
 }
 
 }  // namespace tokmill

@@ -1,4 +1,4 @@
-#include "lib/corpus/plain_text.hpp"
+#include "lib/corpus/text/plain_text.hpp"
 
 #include <simdjson.h>
 
@@ -64,14 +64,22 @@ std::string_view find_doubt(const InputOptions& options, std::string_view text) 
 }
 
 /// Breaks or repairs the last part if it is not valid UTF-8.
-void check_last_part(const InputOptions& options, Shard& shard, DocumentBatch& out) {
+void check_last_part(const InputOptions& options, Chunk& chunk, DocumentBatch& out) {
   TextPart& part = out.parts.back();
   const size_t bad = utf8::find_invalid(part.text);
   if (bad == std::string_view::npos) return;
   out.faults.push_back({out.parts.size() - 1, part.line + count_lines(part.text.substr(0, bad)),
                         describe_invalid_byte(part.text[bad])});
   part.broken = options.on_error != OnError::kReplace;
-  part.text = part.broken ? "" : view(shard.spare.emplace_back(utf8::repair(part.text)));
+  part.text = part.broken ? "" : view(chunk.spare.emplace_back(utf8::repair(part.text)));
+}
+
+/// Its end is not known, so reading cannot go on. None of it is handed to the job.
+void refuse_last_part(const InputOptions& options, DocumentBatch& out) {
+  TextPart& part = out.parts.back();
+  out.faults.push_back({out.parts.size() - 1, part.line, describe_too_large(options), true});
+  part.text = {};
+  part.broken = true;
 }
 
 }  // namespace
@@ -86,15 +94,15 @@ uint32_t count_lines(std::string_view text) {
   return lines;
 }
 
-void read_plain_text(const InputOptions& options, std::string_view text, Shard& shard,
+void read_plain_text(const InputOptions& options, std::string_view text, Chunk& chunk,
                      DocumentBatch& out) {
   // A separator could part the bytes of a character only if it were invalid itself.
   const bool all_valid = simdjson::validate_utf8(text);
-  const std::string_view doubt = shard.starts_input ? find_doubt(options, text) : "";
-  if (!doubt.empty()) out.doubts.push_back({0, doubt});
+  const std::string_view doubt = chunk.starts_input ? find_doubt(options, text) : "";
+  if (!doubt.empty()) out.doubts.push_back({0, std::string(doubt)});
   const bool cr_ends_lines = options.python_lines && text.find('\r') != text.npos;
-  bool continues = shard.begin.inside_document;
-  bool is_empty_file = options.unit == DocumentUnit::kFile && shard.starts_input;
+  bool continues = chunk.begin.inside_document;
+  bool is_empty_file = options.unit == DocumentUnit::kFile && chunk.starts_input;
   while (!text.empty() || is_empty_file) {
     is_empty_file = false;
     if (options.unit == DocumentUnit::kParagraph && !continues && line_end_size(text) > 0) {
@@ -104,11 +112,12 @@ void read_plain_text(const InputOptions& options, std::string_view text, Shard& 
     }
     const auto [size, with_ending] =
         cr_ends_lines ? first_python_line(text) : first_record(options, text);
-    const bool ends = with_ending < text.size() || !shard.end.inside_document;
+    const bool ends = with_ending < text.size() || !chunk.end.inside_document;
     if (size > 0 || options.keep_empty) {
       out.parts.push_back(
           {text.substr(0, size), uint32_t(out.lines), continues, ends, ends, false, !continues});
-      if (!all_valid) check_last_part(options, shard, out);
+      if (chunk.overflows && with_ending == text.size()) return refuse_last_part(options, out);
+      if (!all_valid) check_last_part(options, chunk, out);
     } else {
       ++out.empty_documents;
     }
@@ -123,6 +132,11 @@ void read_plain_text(const InputOptions& options, std::string_view text, Shard& 
     }
     text.remove_prefix(with_ending);
     continues = false;
+  }
+  // Separators that overlap can leave no boundary, though the records are short.
+  if (chunk.overflows) {
+    out.parts.push_back({.line = uint32_t(out.lines)});
+    refuse_last_part(options, out);
   }
 }
 

@@ -7,11 +7,11 @@ constexpr size_t kLongestStep = size_t{16} << 10;
 
 /// Boundaries are sought this many bytes at a time.
 size_t step_of(const InputOptions& options) {
-  return std::min<size_t>(options.shard_size, kLongestStep);
+  return std::min<size_t>(options.chunk_size, kLongestStep);
 }
 
 size_t range_size(const InputOptions& options) {
-  return options.shard_size / step_of(options) * step_of(options);
+  return options.chunk_size / step_of(options) * step_of(options);
 }
 
 /// The first boundary in [from, to), a step at a time, or the input's end if that comes first.
@@ -27,27 +27,58 @@ std::optional<Boundary> search(const Boundaries& boundaries, const Buffer<char>&
   return bytes.size() < to ? std::optional(Boundary{bytes.size()}) : std::nullopt;
 }
 
-/// Finds where a shard ends, at or after `from`. Its bytes start at `origin` in the input.
+/// Finds where a chunk ends, at or after `from`. Its bytes start at `origin` in the input.
 template <typename Extend>
-void find_end(const InputOptions& options, const Boundaries& boundaries, Shard& shard,
+void find_end(const InputOptions& options, const Boundaries& boundaries, Chunk& chunk,
               uint64_t origin, size_t from, Extend extend) {
   const size_t limit = from + options.max_record + boundaries.context();
-  const auto end = search(boundaries, shard.bytes, from, limit, step_of(options), extend);
-  shard.end = end.value_or(Boundary{limit - 1});
-  shard.overflows = !end;
-  if (end && !end->inside_document) shard.next_offset = origin + end->at;
+  const auto grow = [&](size_t size) {
+    chunk.will_grow_to(size);
+    extend(size);
+  };
+  const auto end = search(boundaries, chunk.bytes, from, limit, step_of(options), grow);
+  chunk.end = end.value_or(Boundary{limit - 1});
+  chunk.overflows = !end;
+  if (end && !end->inside_document) chunk.next_offset = origin + end->at;
+}
+
+/// Whether reading goes on after a record that passes the size limit.
+bool passes_over_overflow(const InputOptions& options, const Chunk& chunk) {
+  return chunk.format == InputFormat::kJsonl && options.on_error != OnError::kFail;
+}
+
+struct RecordEnd {
+  uint64_t dropped;  // From the front of the bytes.
+  size_t at;         // In what is left of them.
+};
+
+/// Finds the end of a record at or after `from`, in constant memory. `read_more()` appends to
+/// `bytes`, and returns false if the input has ended.
+template <typename ReadMore>
+RecordEnd pass_record(const Boundaries& boundaries, Buffer<char>& bytes, size_t from,
+                      ReadMore read_more) {
+  const auto extend = [&](size_t size) {
+    for (bool more = true; more && bytes.size() < size;) more = read_more();
+  };
+  for (uint64_t dropped = 0;;) {
+    const size_t to = from + kLongestStep;
+    if (const auto end = search(boundaries, bytes, from, to, kLongestStep, extend))
+      return {dropped, end->at};
+    from = boundaries.context();
+    bytes.erase_front(to - from);
+    dropped += to - from;
+  }
 }
 
 class RangeFeed final : public Feed {
  public:
-  RangeFeed(const InputOptions& options, File file, uint64_t offset, uint64_t limit)
+  RangeFeed(const InputOptions& options, SharedSource source, uint64_t offset, uint64_t limit)
       : size_(range_size(options)),
-        next_{std::make_shared<const File>(std::move(file)), std::min(offset, limit), 0, limit,
-              true} {}
+        next_{std::move(source), std::min(offset, limit), 0, limit, true} {}
 
-  bool next(Shard& shard, Cutter* /*cutter*/) override {
-    shard.raw_size = next_.size = std::min(size_, *next_.limit - next_.offset);
-    shard.range = next_;
+  bool next(Chunk& chunk, Cutter* /*cutter*/) override {
+    chunk.raw_size = next_.size = std::min(size_, next_.limit - next_.offset);
+    chunk.range = next_;
     next_.offset += next_.size;
     next_.begins_at_offset = false;
     return next_.offset < next_.limit;
@@ -56,7 +87,7 @@ class RangeFeed final : public Feed {
 
  private:
   uint64_t size_;
-  Shard::Range next_;
+  Chunk::Range next_;
 };
 
 class StreamFeed final : public Feed {
@@ -65,22 +96,23 @@ class StreamFeed final : public Feed {
              uint64_t offset)
       : options_(options), format_(format), stream_(std::move(stream)), start_(offset) {}
 
-  bool next(Shard& shard, Cutter* cutter) override {
+  bool next(Chunk& chunk, Cutter* cutter) override {
     const Boundaries boundaries(options_, format_, cutter);
     if (start_ > 0) skip_to(std::exchange(start_, 0), boundaries.context());
-    Buffer<char>& bytes = shard.bytes;
+    Buffer<char>& bytes = chunk.bytes;
     bytes.append(carried_);
-    shard.begin = carried_begin_;
-    find_end(options_, boundaries, shard, origin_, shard.begin.at + range_size(options_),
+    chunk.begin = carried_begin_;
+    find_end(options_, boundaries, chunk, origin_, chunk.begin.at + range_size(options_),
              [&](size_t size) { stream_->append_to(bytes, size - std::min(size, bytes.size())); });
-    const size_t kept_from = shard.end.at - std::min(shard.end.at, boundaries.context());
+    const size_t kept_from = chunk.end.at - std::min(chunk.end.at, boundaries.context());
     carried_.clear();
     carried_.append(view(bytes).substr(kept_from));
-    carried_begin_ = {shard.end.at - kept_from, shard.end.inside_document};
+    carried_begin_ = {chunk.end.at - kept_from, chunk.end.inside_document};
     origin_ += kept_from;
-    if (shard.overflows && format_ == InputFormat::kJsonl) skip_rest_of_line();
-    shard.raw_size = stream_->take_consumed();
-    return shard.end.at < bytes.size();
+    const bool goes_on = !chunk.overflows || passes_over_overflow(options_, chunk);
+    if (chunk.overflows && goes_on) skip_rest_of_line(boundaries, chunk);
+    chunk.raw_size = stream_->take_consumed();
+    return goes_on && chunk.end.at < bytes.size();
   }
 
  private:
@@ -91,15 +123,13 @@ class StreamFeed final : public Feed {
     stream_->take_consumed();
   }
 
-  void skip_rest_of_line() {
-    size_t line_feed = view(carried_).find('\n', carried_begin_.at);
-    while (line_feed == std::string_view::npos && !carried_.empty()) {
-      origin_ += carried_.size();
-      carried_.clear();
-      stream_->append_to(carried_, kLongestStep);
-      line_feed = view(carried_).find('\n');
-    }
-    carried_begin_ = {carried_.empty() ? 0 : line_feed + 1};
+  void skip_rest_of_line(const Boundaries& boundaries, Chunk& chunk) {
+    const auto [dropped, at] = pass_record(boundaries, carried_, carried_begin_.at, [&] {
+      return stream_->append_to(carried_, kLongestStep) > 0;
+    });
+    chunk.passed_over = dropped + at - carried_begin_.at;
+    origin_ += dropped;
+    carried_begin_ = {at};
   }
 
   const InputOptions& options_;
@@ -111,11 +141,27 @@ class StreamFeed final : public Feed {
   Boundary carried_begin_{0};
 };
 
+/// The bytes from `offset` to the end of its record. Counted, they make the input's size the same
+/// wherever the chunk was given up.
+uint64_t measure_rest(const Boundaries& boundaries, const Chunk::Range& range, uint64_t offset) {
+  const size_t lead = std::min<uint64_t>(offset, boundaries.context());
+  uint64_t next = offset - lead;
+  Buffer<char> bytes;
+  const auto [dropped, at] = pass_record(boundaries, bytes, lead, [&] {
+    const size_t size = std::min<uint64_t>(kLongestStep, range.limit - next);
+    range.source->read_at(next, {bytes.room_for(size), size});
+    bytes.resize(bytes.size() + size);
+    next += size;
+    return size > 0;
+  });
+  return dropped + at - lead;
+}
+
 }  // namespace
 
-std::unique_ptr<Feed> range_feed(const InputOptions& options, File file, uint64_t offset,
+std::unique_ptr<Feed> range_feed(const InputOptions& options, SharedSource source, uint64_t offset,
                                  uint64_t limit) {
-  return std::make_unique<RangeFeed>(options, std::move(file), offset, limit);
+  return std::make_unique<RangeFeed>(options, std::move(source), offset, limit);
 }
 
 std::unique_ptr<Feed> stream_feed(const InputOptions& options, InputFormat format,
@@ -123,28 +169,26 @@ std::unique_ptr<Feed> stream_feed(const InputOptions& options, InputFormat forma
   return std::make_unique<StreamFeed>(options, format, std::move(stream), offset);
 }
 
-void load_range(const InputOptions& options, Shard& shard, Cutter* cutter) {
-  const Shard::Range range = std::exchange(shard.range, {});
-  if (range.file == nullptr) return;
-  if (!range.limit) {
-    shard.bytes.resize(range.size);
-    return range.file->read_at(range.offset, shard.bytes);
-  }
-  const Boundaries boundaries(options, shard.format, cutter);
+void load_range(const InputOptions& options, Chunk& chunk, Cutter* cutter) {
+  const Chunk::Range range = std::exchange(chunk.range, {});
+  if (range.source == nullptr) return;
+  const Boundaries boundaries(options, chunk.format, cutter);
   const size_t lead = std::min<uint64_t>(range.offset, boundaries.context());
   const uint64_t origin = range.offset - lead;
   const auto extend = [&](size_t size) {
-    const size_t had = shard.bytes.size();
-    shard.bytes.resize(std::clamp<uint64_t>(size, had, *range.limit - origin));
-    range.file->read_at(origin + had, {shard.bytes.data() + had, shard.bytes.end()});
+    const size_t had = chunk.bytes.size();
+    chunk.bytes.resize(std::clamp<uint64_t>(size, had, range.limit - origin));
+    range.source->read_at(origin + had, {chunk.bytes.data() + had, chunk.bytes.end()});
   };
   const size_t end = lead + range_size(options);
   const auto begin = range.begins_at_offset
                          ? Boundary{lead}
-                         : search(boundaries, shard.bytes, lead, end, step_of(options), extend);
+                         : search(boundaries, chunk.bytes, lead, end, step_of(options), extend);
   if (!begin) return;
-  shard.begin = *begin;
-  find_end(options, boundaries, shard, origin, end, extend);
+  chunk.begin = *begin;
+  find_end(options, boundaries, chunk, origin, end, extend);
+  if (chunk.overflows && passes_over_overflow(options, chunk))
+    chunk.passed_over = measure_rest(boundaries, range, origin + chunk.end.at);
 }
 
 }  // namespace tokmill

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Ids = NDArray[np.integer[Any]]
+IGNORED = -100  # The label that PyTorch's losses pass over.
 
 
 def path_bytes(path: str | os.PathLike[str]) -> bytes:

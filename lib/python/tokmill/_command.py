@@ -1,141 +1,253 @@
-"""The main job. It runs in the program itself, so its options and messages are the command's."""
+"""A function for each command. It returns what that prints with --json.
 
-import json
-import os
-import subprocess
+The options are the command's, with underscores. Its warnings become Python's, and `progress` passes
+its other messages on to stderr.
+"""
+
 import sys
 import tempfile
-import warnings
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, Literal, TypedDict
+from typing import Literal
 
-from tokmill.__main__ import PROGRAM
-from tokmill._errors import Error, UsageError
-
-AnyPath = str | os.PathLike[str]
-WARNING, ERROR = "tokmill: warning: ", "tokmill: error: "
-
-
-class Options(TypedDict, total=False):
-    """The command's long options, with underscores for dashes."""
-
-    format: Literal["megatron", "fairseq", "flat", "npy", "llmc"]
-    dtype: Literal["auto", "uint16", "int32", "uint32"]
-    max_tokens_per_file: int | None
-    offsets: bool
-    shard: str | None
-    force: bool
-    pattern: str | None
-    append_eos: bool
-    eos_token: str | None
-    bos_token: str | None
-    no_template: bool
-    special_tokens: Literal["match", "text", "error"]
-    max_length: int | None
-    stride: int
-    files_from: AnyPath | None
-    include: str | list[str] | None
-    input_format: Literal["auto", "text", "jsonl", "json", "csv", "tsv", "parquet"]
-    encoding: str | None
-    key: str
-    delimiter: str | None
-    header_line: int | None
-    no_quotes: bool
-    doc: Literal["line", "paragraph", "file"]
-    doc_separator: str | None
-    keep_empty: bool
-    on_error: Literal["fail", "skip", "replace"]
-    max_record: int | str
-    shard_size: int | str
-    checkpoint_every: float | None
-    no_checkpoint: bool
-    threads: int | None
-
+from tokmill import _options
+from tokmill._options import AnyPath
+from tokmill._program import Paths, Result, call, run
 
 if sys.version_info >= (3, 11):
     from typing import Unpack
 else:
     from typing_extensions import Unpack
 
-
-def _arguments(name: str, value: object) -> list[str]:
-    flag = "--" + name.replace("_", "-")
-    if isinstance(value, bool) or value is None:
-        return [flag] if value else []
-    if isinstance(value, list | tuple):
-        return [argument for item in value for argument in _arguments(name, item)]
-    text = os.fsdecode(value) if isinstance(value, os.PathLike) else str(value)
-    if name == "doc_separator":  # Python's strings need no escapes, and may hold NUL.
-        text = text.replace("\\", "\\\\").replace("\0", "\\0")
-    return [flag, text]
-
-
-@contextmanager
-def _input_arguments(names: list[str], may_list: bool) -> Iterator[list[str]]:
-    """The names, or a file that lists them if a command line may not hold them."""
-    listing = os.fsencode("\n".join(names))
-    fits_lines = listing.count(b"\n") < len(names) and b"\r" not in listing
-    if len(listing) < 100_000 or not (may_list and fits_lines):
-        yield names
-        return
-    with tempfile.NamedTemporaryFile(prefix="tokmill-inputs-") as file:
-        file.write(listing)
-        file.flush()
-        yield ["--files-from", file.name]
-
-
-def _run(arguments: list[str], progress: bool) -> bytes:
-    log: list[str] = []
-    # A file takes the result, however large, while the messages are being read.
-    with (
-        os.fdopen(os.memfd_create("result"), "w+b") as result,
-        subprocess.Popen([PROGRAM, *arguments], stdout=result, stderr=subprocess.PIPE) as process,
-    ):
-        try:
-            for raw in process.stderr or ():
-                line = raw.decode(errors="replace")
-                if line.startswith(WARNING):
-                    warnings.warn(line.removeprefix(WARNING).rstrip(), stacklevel=3)
-                elif log or line.startswith(ERROR) or not progress:
-                    log.append(line)
-                else:
-                    sys.stderr.write(line)
-            code = process.wait()
-        except BaseException:
-            process.terminate()  # It keeps its checkpoint.
-            process.wait()
-            raise
-        result.seek(0)
-        if code == 0:
-            return result.read()
-    message = "".join(log).removeprefix(ERROR).rstrip() or f"the job was ended by signal {-code}"
-    raise (UsageError if code == 2 else Error)(message)
+Options = _options.Encode
 
 
 def encode(
-    inputs: AnyPath | Iterable[AnyPath],
+    inputs: Paths,
     tokenizer: AnyPath,
     output: AnyPath,
     *,
     progress: bool = False,
-    **options: Unpack[Options],
-) -> dict[str, Any]:
-    """Does what `tokmill encode` does, and returns what it prints with --json.
+    **options: Unpack[_options.Encode],
+) -> Result:
+    """Tokenizes text into a dataset. After a KeyboardInterrupt, the same call resumes."""
+    return call("encode", inputs, options, progress, tokenizer=tokenizer, output=output)
 
-    Its warnings become Python's. After a KeyboardInterrupt, the same call resumes.
-    """
-    if unknown := options.keys() - Options.__annotations__.keys():
-        raise TypeError(f"encode() got an unexpected keyword argument {min(unknown)!r}")
-    paths = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
-    named = {"tokenizer": tokenizer, "output": output, "json": True, "quiet": not progress}
-    flags = [flag for item in {**named, **options}.items() for flag in _arguments(*item)]
-    # So that a name with a dash in front is no option.
-    names = [f"./{name}" if name[:1] == "-" != name else name for name in map(os.fsdecode, paths)]
-    with _input_arguments(names, options.get("files_from") is None) as arguments:
-        summary: dict[str, Any] = json.loads(_run(["encode", *arguments, *flags], progress))
-    return summary
+
+def count(
+    inputs: Paths, tokenizer: AnyPath, *, progress: bool = False, **options: Unpack[_options.Count]
+) -> Result:
+    """Counts documents and tokens, and writes nothing."""
+    return call("count", inputs, options, progress, tokenizer=tokenizer)
+
+
+def tokenize(
+    text: str, tokenizer: AnyPath, *, progress: bool = False, **options: Unpack[_options.Tokenize]
+) -> Result:
+    """The pieces and ids of a text."""
+    return call("tokenize", "-", options, progress, stdin=text, tokenizer=tokenizer)
+
+
+def compare(
+    inputs: Paths,
+    tokenizers: Paths,
+    *,
+    progress: bool = False,
+    **options: Unpack[_options.Compare],
+) -> Result:
+    """How well each tokenizer fits each input."""
+    return call("compare", inputs, options, progress, tokenizer=tokenizers)
+
+
+def inspect(
+    prefix: AnyPath, *, progress: bool = False, **options: Unpack[_options.Inspect]
+) -> Result:
+    """Describes a dataset."""
+    return call("inspect", prefix, options, progress)
+
+
+def decode(
+    prefix: AnyPath, *, progress: bool = False, **options: Unpack[_options.Decode]
+) -> Result:
+    """A dataset's sequences as text or ids, all in memory. See `range`."""
+    return call("decode", prefix, options, progress)
+
+
+def grep(
+    prefix: AnyPath, text: str, *, progress: bool = False, **options: Unpack[_options.Grep]
+) -> Result:
+    """The documents that hold a text."""
+    return call("grep", prefix, options, progress, text=text)
+
+
+def locate(
+    prefix: AnyPath, *, progress: bool = False, **options: Unpack[_options.Locate]
+) -> Result:
+    """Where a `token` or a `document` came from."""
+    return call("locate", prefix, options, progress)
+
+
+def verify(
+    prefix: AnyPath, *, progress: bool = False, **options: Unpack[_options.Verify]
+) -> Result:
+    """Raises an Error unless the dataset is sound."""
+    return call("verify", prefix, options, progress)
+
+
+def merge(
+    prefixes: Paths, output: AnyPath, *, progress: bool = False, **options: Unpack[_options.Merge]
+) -> Result:
+    """Joins datasets, or the shards of one job."""
+    return call("merge", prefixes, options, progress, output=output)
+
+
+def convert(
+    prefix: AnyPath, output: AnyPath, *, progress: bool = False, **options: Unpack[_options.Convert]
+) -> Result:
+    """Writes a dataset in another format or type."""
+    return call("convert", prefix, options, progress, output=output)
+
+
+def select(
+    prefix: AnyPath, output: AnyPath, *, progress: bool = False, **options: Unpack[_options.Select]
+) -> Result:
+    """Keeps some of a dataset's documents. `documents` and `exclude` may be lists of numbers."""
+    chosen: dict[str, object] = {**options}
+    with tempfile.TemporaryDirectory(prefix="tokmill-") as folder:
+        for name in ("documents", "exclude"):
+            numbers = chosen.get(name)
+            if isinstance(numbers, Iterable) and not isinstance(numbers, str):
+                chosen[name] = Path(folder, name)
+                Path(folder, name).write_text("".join(f"{number}\n" for number in numbers))
+        return call("select", prefix, chosen, progress, output=output)
+
+
+def dedup(
+    prefixes: Paths, output: AnyPath, *, progress: bool = False, **options: Unpack[_options.Dedup]
+) -> Result:
+    """Keeps the first of equal or similar documents."""
+    return call("dedup", prefixes, options, progress, output=output)
+
+
+def decontaminate(
+    prefix: AnyPath,
+    output: AnyPath,
+    *,
+    progress: bool = False,
+    **options: Unpack[_options.Decontaminate],
+) -> Result:
+    """Drops documents that share a run of words with the texts of `against`."""
+    return call("decontaminate", prefix, options, progress, output=output)
+
+
+def mix(
+    shares: Mapping[str, float] | Mapping[Path, float],
+    output: AnyPath,
+    *,
+    progress: bool = False,
+    **options: Unpack[_options.Mix],
+) -> Result:
+    """Interleaves datasets, each with its share of the tokens."""
+    return call(
+        "mix",
+        [f"{prefix}={weight}" for prefix, weight in shares.items()],
+        options,
+        progress,
+        output=output,
+    )
+
+
+def shuffle(
+    prefix: AnyPath, output: AnyPath, *, progress: bool = False, **options: Unpack[_options.Shuffle]
+) -> Result:
+    """Puts a dataset's documents in a random order."""
+    return call("shuffle", prefix, options, progress, output=output)
+
+
+def split(
+    prefix: AnyPath,
+    output: AnyPath | None = None,
+    *,
+    progress: bool = False,
+    **options: Unpack[_options.Split],
+) -> Result:
+    """Divides a dataset by `ratios`, or `like` another."""
+    return call("split", prefix, options, progress, output=output)
+
+
+def pack(
+    prefix: AnyPath,
+    output: AnyPath,
+    length: int | str,
+    *,
+    progress: bool = False,
+    **options: Unpack[_options.Pack],
+) -> Result:
+    """Packs documents into rows of a length."""
+    return call("pack", prefix, options, progress, output=output, length=length)
+
+
+def vocab(
+    inputs: Paths, output: AnyPath, *, progress: bool = False, **options: Unpack[_options.Vocab]
+) -> Result:
+    """Counts words."""
+    return call("vocab", inputs, options, progress, output=output)
+
+
+def phrases(
+    inputs: Paths, output: AnyPath, *, progress: bool = False, **options: Unpack[_options.Phrases]
+) -> Result:
+    """Finds phrases, or joins them in a text."""
+    return call("phrases", inputs, options, progress, output=output)
+
+
+def train(
+    inputs: Paths,
+    output: AnyPath,
+    vocab_size: int | str,
+    *,
+    progress: bool = False,
+    **options: Unpack[_options.Train],
+) -> Result:
+    """Trains a BPE tokenizer."""
+    return call("train", inputs, options, progress, output=output, vocab_size=vocab_size)
+
+
+def fairseq_preprocess(
+    *, progress: bool = False, **options: Unpack[_options.FairseqPreprocess]
+) -> Result:
+    """Stands in for fairseq's command."""
+    return call("fairseq-preprocess", [], options, progress)
+
+
+def megatron_preprocess(
+    input: AnyPath,
+    output_prefix: AnyPath,
+    tokenizer_type: str,
+    *,
+    progress: bool = False,
+    **options: Unpack[_options.MegatronPreprocess],
+) -> Result:
+    """Stands in for Megatron-LM's preprocess_data.py."""
+    return call(
+        "megatron-preprocess",
+        [],
+        options,
+        progress,
+        input=input,
+        output_prefix=output_prefix,
+        tokenizer_type=tokenizer_type,
+    )
+
+
+def completions(shell: Literal["bash", "zsh", "fish"]) -> str:
+    """The completion script for a shell."""
+    return run(["completions", shell]).decode()
+
+
+def manual() -> str:
+    """The man page."""
+    return run(["manual"]).decode()
 
 
 def fairseq_folder() -> str:

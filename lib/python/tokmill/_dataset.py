@@ -3,6 +3,7 @@
 import operator
 import os
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, SupportsIndex, overload
 
@@ -10,8 +11,9 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from tokmill import _native
-from tokmill._arrays import Arrays, Ids, integers, path_bytes
-from tokmill._errors import UsageError
+from tokmill._arrays import IGNORED, Arrays, Ids, integers, path_bytes
+from tokmill._errors import Error, UsageError
+from tokmill._origins import Origin, parse_origins
 
 
 class Gathered(NamedTuple):
@@ -19,6 +21,19 @@ class Gathered(NamedTuple):
     """A row for each sequence."""
     lengths: NDArray[np.int64]
     """How many of each row's ids are no padding."""
+
+
+class TrainingBatch(NamedTuple):
+    """The first four have a row for each sequence, and the names that models take."""
+
+    input_ids: NDArray[np.int64]
+    labels: NDArray[np.int64]
+    """The ids, with -100 for padding and what is not trained. They are not shifted."""
+    attention_mask: NDArray[np.int64]
+    position_ids: NDArray[np.int64]
+    """From 0 in each document of a packed row, and in any padding."""
+    boundaries: NDArray[np.int32]
+    """Where each of those begins in the flattened batch, and where the last ends."""
 
 
 class Dataset(_native.Dataset):
@@ -78,6 +93,61 @@ class Dataset(_native.Dataset):
             return np.arange(len(self) + 1, dtype=np.int64)
         return self._document_starts()
 
+    def _layer(self, name: str) -> "Dataset | None":
+        prefix = f"{self.prefix}.{name}"
+        if not Path(f"{prefix}.idx").exists():
+            return None
+        layer = Dataset(prefix)
+        if len(layer) != len(self):
+            raise Error(f"{prefix} has {len(layer)} sequences, but {self.prefix} has {len(self)}")
+        return layer
+
+    @cached_property
+    def mask(self) -> "Dataset | None":
+        """Of conversations: `mask[i]` has a 1 for each id of sequence i that is trained."""
+        return self._layer("mask")
+
+    @cached_property
+    def boundaries(self) -> "Dataset | None":
+        """Of packed rows: where the documents of each begin, and where its last ends."""
+        return self._layer("boundaries")
+
+    @cached_property
+    def origins(self) -> "Origins | None":
+        """`origins[i]` lists where sequence i came from: one, or in a packed row one a document."""
+        layer = self._layer("origins")
+        return None if layer is None else Origins(layer)
+
+    def labels(self, index: SupportsIndex) -> NDArray[np.int64]:
+        """A sequence's ids, with -100 for padding and what is not trained."""
+        labels: NDArray[np.int64] = self.batch([operator.index(index)]).labels[0]
+        return labels
+
+    def batch(
+        self, indices: ArrayLike, *, length: int | None = None, pad_id: int = 0
+    ) -> TrainingBatch:
+        """As `gather`, with all that a step of training needs."""
+        numbers = integers(indices, "indices")
+        ids, lengths = self.gather(numbers, length=length, pad_id=pad_id)
+        columns = np.arange(ids.shape[1])
+        begins = (columns == 0) | (columns == lengths[:, None])
+        if self.boundaries is not None:
+            for row, bounds in enumerate(self.boundaries[numbers]):
+                begins[row, bounds[bounds < len(columns)]] = True
+                lengths[row] = min(lengths[row], bounds[-1])
+            begins &= columns <= lengths[:, None]
+        attended = columns < lengths[:, None]
+        trained = attended
+        if self.mask is not None:
+            trained = attended & (self.mask.gather(numbers, length=len(columns)).ids != 0)
+        return TrainingBatch(
+            ids,
+            np.where(trained, ids, IGNORED),
+            attended.astype(np.int64),
+            columns - np.maximum.accumulate(np.where(begins, columns, 0), axis=1),
+            np.append(np.flatnonzero(begins), ids.size).astype(np.int32),
+        )
+
     def gather(self, indices: ArrayLike, *, length: int | None = None, pad_id: int = 0) -> Gathered:
         """Copies sequences into one int64 array, cut or padded to `length` or to the longest."""
         if length is not None and length < 0:
@@ -101,6 +171,20 @@ def _open(kind: type[Dataset], prefix: str) -> Dataset:
     dataset = kind.__new__(kind)
     Dataset.__init__(dataset, prefix)
     return dataset
+
+
+class Origins:
+    def __init__(self, layer: Dataset) -> None:
+        self._entries = layer
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    def __getitem__(self, index: SupportsIndex) -> list[Origin]:
+        return parse_origins(self._entries[operator.index(index)].tobytes())
+
+    def __iter__(self) -> Iterator[list[Origin]]:
+        return (self[number] for number in range(len(self)))
 
 
 class Documents(Arrays):

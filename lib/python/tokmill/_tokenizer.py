@@ -1,21 +1,24 @@
 """Encoding texts that are in memory."""
 
+import json
 import os
-from collections.abc import Iterable
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any, Literal, get_args
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tokmill import _native
-from tokmill._arrays import Arrays, Ids, integers, path_bytes
+from tokmill._arrays import IGNORED, Arrays, Ids, integers, path_bytes
 from tokmill._errors import UsageError
 
-# In the order of the native enumerations.
 SpecialTokens = Literal["match", "text", "error"]
 Truncation = Literal["longest_first", "only_first", "only_second"]
+TrainOn = Literal["assistant", "last", "all"]
+Conversation = Sequence[Mapping[str, Any]] | Mapping[str, Any]
 
 
 class Ragged(Arrays):
@@ -74,10 +77,22 @@ class Batch(Arrays):
         return self.ids._get(number)
 
 
-def _position(name: str, value: str, choices: tuple[str, ...]) -> int:
-    if value not in choices:
-        raise UsageError(f"{name}: {value!r} is not one of {'|'.join(choices)}")
-    return choices.index(value)
+class Chats(NamedTuple):
+    """A row for each conversation."""
+
+    ids: Ragged
+    mask: Ragged
+    """1 for the ids that are trained."""
+
+    @property
+    def labels(self) -> Ragged:
+        """The ids, with -100 for those that are not trained. They are not shifted."""
+        return Ragged(np.where(self.mask.values, self.ids.values, IGNORED), self.ids.starts)
+
+
+def _record_of(conversation: Conversation) -> str:
+    record = conversation if isinstance(conversation, Mapping) else {"messages": conversation}
+    return json.dumps(dict(record))
 
 
 def _all_of(texts: Iterable[str], name: str) -> tuple[str, ...]:
@@ -86,11 +101,18 @@ def _all_of(texts: Iterable[str], name: str) -> tuple[str, ...]:
     return tuple(texts)
 
 
+def _name_of(choice: object) -> str:
+    """A member of an enum of strings is a string itself, which str() would spell otherwise."""
+    return choice if isinstance(choice, str) else str(choice)
+
+
 class Tokenizer:
     """Takes what `-t` does: a file, a model's folder, a name on the hub, or "bytes".
 
     It is safe from several threads and after a fork, and pickles as its name.
     """
+
+    _chat: tuple[object, _native.ChatTokenizer] | None = None  # The last, after its settings.
 
     def __init__(
         self,
@@ -98,16 +120,25 @@ class Tokenizer:
         *,
         pattern: str | None = None,
         special_tokens: SpecialTokens = "match",
+        rules: Literal["file", "transformers4", "transformers5"] | None = None,
+        special: Mapping[str, int] | None = None,
     ) -> None:
-        special = _position("special_tokens", special_tokens, get_args(SpecialTokens))
-        self._settings = (pattern or "", special)
+        declared = tuple((special or {}).items())
+        self._settings = (pattern or "", _name_of(special_tokens), rules or "", declared)
         self._native = _native.Tokenizer(path_bytes(name_or_path), *self._settings)
+        for message in self._native.warnings():
+            warnings.warn(message, stacklevel=2)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_native": self._native.name()}
+        return {**vars(self), "_native": self._native.name(), "_chat": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _native=_native.Tokenizer(state["_native"], *state["_settings"]))
+        settings = state["_settings"]
+        if len(settings) == 2:  # Pickled by a release that read no configs.
+            pattern, treatment = settings
+            settings = (pattern, ("match", "text", "error")[treatment], "file", ())
+        native = _native.Tokenizer(state["_native"], *settings)
+        vars(self).update(state, _native=native, _settings=settings)
 
     def __repr__(self) -> str:
         return f"<tokmill.Tokenizer {os.fsdecode(self._native.name())!r}>"
@@ -177,7 +208,7 @@ class Tokenizer:
             labels,
             max_length or 0,
             stride,
-            _position("truncation", truncation, get_args(Truncation)),
+            _name_of(truncation),
             bool(overflow),
             threads or _DEFAULT_THREADS,
         )
@@ -190,6 +221,37 @@ class Tokenizer:
             Ragged(sequences, starts) if labels else None,
             Ragged(types, starts) if labels else None,
         )
+
+    def encode_chats(
+        self,
+        conversations: Iterable[Conversation],
+        *,
+        template: str | os.PathLike[str] | None = None,
+        variables: Mapping[str, Any] | None = None,
+        date: str | None = None,
+        train_on: TrainOn = "assistant",
+        threads: int | None = None,
+    ) -> Chats:
+        """Does what `--chat` does, on native threads.
+
+        Each conversation is a list of messages, or a record such as
+        `{"messages": [...], "tools": [...]}`. `template` is the path of a file.
+        """
+        if threads is not None and threads < 1:
+            raise UsageError("threads must be at least 1")
+        spelled = tuple((name, json.dumps(value)) for name, value in (variables or {}).items())
+        settings = (path_bytes(template or ""), spelled, str(date or ""), _name_of(train_on))
+        chat = self._chat
+        if chat is None or chat[0] != settings or template:
+            chat = self._chat = (settings, _native.ChatTokenizer(self._native, *settings))
+            for message in chat[1].warnings():
+                warnings.warn(message, stacklevel=2)
+        records = tuple(map(_record_of, conversations))
+        ids, mask, ends, losses = chat[1].encode(records, threads or _DEFAULT_THREADS)
+        for message in losses:
+            warnings.warn(message, stacklevel=2)
+        starts = np.concatenate(([0], ends))
+        return Chats(Ragged(ids, starts), Ragged(mask, starts))
 
 
 _DEFAULT_THREADS = _native.usable_cpus()

@@ -1,8 +1,9 @@
-#include "lib/match/matcher.hpp"
+#include "lib/tokenizer/match/matcher.hpp"
 
 #include "formats/base/error.hpp"
 #include "formats/base/utf8.hpp"
-#include "lib/match/regex.hpp"
+#include "lib/tokenizer/match/regex.hpp"
+#include "lib/tokenizer/match/translate.hpp"
 #include "lib/unicode/sets.hpp"
 
 namespace tokmill {
@@ -47,21 +48,45 @@ class ClassMatcher final : public Matcher {
   unicode::Set members_;
 };
 
+unicode::Ranges members_of(spec::CharClass characters) {
+  using enum spec::CharClass;
+  switch (characters) {
+    case kPunctuation: return unicode::ranges("punctuation");
+    case kNumeric: return unicode::ranges("numeric");
+    case kWord: return unicode::ranges("word");
+    case kPythonWhitespace: return unicode::unite(unicode::ranges("\\s"), {{0x1C, 0x1F}});
+    case kWhitespace: break;
+  }
+  return unicode::ranges("\\s");
+}
+
+std::string place_of(const spec::Pattern& regex) { return "the regex " + quote(regex.text); }
+
 }  // namespace
 
 std::unique_ptr<Matcher> make_matcher(const spec::Pattern& pattern) {
   if (pattern.syntax == spec::Pattern::Syntax::kLiteral) {
     return std::make_unique<LiteralMatcher>(pattern.text);
   }
-  return with_place("the regex " + quote(pattern.text), [&] { return compile_regex(pattern); });
+  return with_place(place_of(pattern), [&] { return compile_regex(pattern); });
 }
 
 std::unique_ptr<Matcher> make_matcher(spec::CharClass characters) {
-  constexpr std::string_view kTableNames[] = {"\\s", "punctuation", "numeric", "word", "\\s"};
-  unicode::Ranges members = unicode::ranges(kTableNames[size_t(characters)]);
-  if (characters == spec::CharClass::kPythonWhitespace)
-    members = unicode::unite(std::move(members), {{0x1C, 0x1F}});
-  return std::make_unique<ClassMatcher>(members);
+  return std::make_unique<ClassMatcher>(members_of(characters));
+}
+
+std::optional<RegexTree> tree_of(const spec::Pattern& pattern) {
+  if (pattern.syntax != spec::Pattern::Syntax::kLiteral)
+    return with_place(place_of(pattern), [&] { return translate(pattern).tree; });
+  RegexTree sequence;
+  utf8::for_each(pattern.text, [&](char32_t c, std::string_view) {
+    sequence.parts.push_back(RegexTree::character({{c, c}}));
+  });
+  return sequence;
+}
+
+std::optional<RegexTree> tree_of(spec::CharClass characters) {
+  return RegexTree::character(members_of(characters));
 }
 
 }  // namespace tokmill

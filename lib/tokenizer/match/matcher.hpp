@@ -6,9 +6,19 @@
 
 #include "formats/base/utf8.hpp"
 #include "formats/tokenizer/spec.hpp"
-#include "lib/match/text.hpp"
+#include "lib/tokenizer/match/regex_tree.hpp"
+#include "lib/tokenizer/match/text.hpp"
 
 namespace tokmill {
+
+/// What runs a regex.
+enum class Engine {
+  kNone,
+  kKernel,
+  kTable,
+  kRe2,
+  kOniguruma,  ///< It backtracks, so time may not be linear.
+};
 
 /// Finds a literal, a class of characters or a regex in valid UTF-8. Safe to share among threads.
 class Matcher {
@@ -25,8 +35,7 @@ class Matcher {
   virtual bool may_involve(char32_t /*c*/) const { return true; }
   /// Whether the matches are exactly the single characters for which may_involve() holds.
   virtual bool matches_characters() const { return false; }
-  /// Whether it runs on a backtracking engine, whose time may not be linear.
-  virtual bool backtracks() const { return false; }
+  virtual Engine engine() const { return Engine::kNone; }
 
   /// Calls `visit(span)` for each match. An empty match right after another does not count.
   template <typename Visit>
@@ -48,5 +57,9 @@ class Matcher {
 /// Throws an Error that quotes a pattern which is malformed or not supported.
 std::unique_ptr<Matcher> make_matcher(const spec::Pattern& pattern);
 std::unique_ptr<Matcher> make_matcher(spec::CharClass characters);
+
+/// What those matchers find, if a tree can say it. It throws as they do.
+std::optional<RegexTree> tree_of(const spec::Pattern& pattern);
+std::optional<RegexTree> tree_of(spec::CharClass characters);
 
 }  // namespace tokmill

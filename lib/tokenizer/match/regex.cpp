@@ -1,4 +1,4 @@
-#include "lib/match/regex.hpp"
+#include "lib/tokenizer/match/regex.hpp"
 
 #include <oniguruma.h>
 #include <re2/re2.h>
@@ -7,7 +7,7 @@
 
 #include "formats/base/error.hpp"
 #include "formats/base/utf8.hpp"
-#include "lib/match/translate.hpp"
+#include "lib/tokenizer/match/translate.hpp"
 
 namespace tokmill {
 namespace {
@@ -39,6 +39,7 @@ class Re2Matcher final : public Matcher {
   }
 
   bool may_involve(char32_t c) const override { return !alphabet_ || alphabet_->contains(c); }
+  Engine engine() const override { return Engine::kRe2; }
 
  private:
   static RE2::Options options() {
@@ -74,6 +75,8 @@ class WhitespaceTailMatcher final : public Matcher {
       run.end = uint32_t(utf8::previous(text, run.end));
     return run;
   }
+
+  Engine engine() const override { return Engine::kRe2; }
 
  private:
   std::unique_ptr<Re2Matcher> head_;
@@ -111,7 +114,7 @@ class OnigurumaMatcher final : public Matcher {
     return found;
   }
 
-  bool backtracks() const override { return true; }
+  Engine engine() const override { return Engine::kOniguruma; }
 
  private:
   static std::string describe(int status, OnigErrorInfo info) {

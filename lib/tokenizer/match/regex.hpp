@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lib/match/matcher.hpp"
+#include "lib/tokenizer/match/matcher.hpp"
 
 namespace tokmill {
 

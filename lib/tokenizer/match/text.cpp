@@ -1,4 +1,4 @@
-#include "lib/match/text.hpp"
+#include "lib/tokenizer/match/text.hpp"
 
 #include "formats/base/utf8.hpp"
 

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "formats/base/buffer.hpp"
+#include "lib/unicode/sets.hpp"
 
 namespace tokmill {
 
@@ -37,6 +38,12 @@ struct Seam {
   bool operator==(const Seam&) const = default;
 };
 
+/// Any character of one set, followed by any of another.
+struct Neighbours {
+  unicode::Ranges left;
+  unicode::Ranges right;
+};
+
 /// Valid UTF-8, followed by kPadding readable bytes.
 struct Text {
   std::string_view bytes;
@@ -52,6 +59,8 @@ struct Text {
 struct TextBuffer {
   Buffer<char> bytes;
   Buffer<Span> origins;
+  /// Set by a step whose origins have fallen behind for the rest of the text. No step clears it.
+  bool has_lagged = false;
 };
 
 /// Writes a changed copy of a text. A cursor moves over the source, and each new character takes

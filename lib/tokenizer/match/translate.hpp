@@ -4,7 +4,7 @@
 #include <string>
 
 #include "formats/tokenizer/spec.hpp"
-#include "lib/unicode/sets.hpp"
+#include "lib/tokenizer/match/regex_tree.hpp"
 
 namespace tokmill {
 
@@ -16,6 +16,8 @@ struct Translation {
   bool needs_backtracking = false;
   /// Every character that a match can hold. Unset if matches also depend on their surroundings.
   std::optional<unicode::Ranges> alphabet;
+  /// Its meaning. Unset if it needs an engine, as back references do.
+  std::optional<RegexTree> tree;
 };
 
 /// Throws an Error for a malformed pattern or an unknown Unicode property.

@@ -1,4 +1,4 @@
-#include "lib/match/trie.hpp"
+#include "lib/tokenizer/match/trie.hpp"
 
 #include <algorithm>
 #include <array>
@@ -29,7 +29,7 @@ void sort_by_label(std::span<Key> keys, std::vector<Key>& spare) {
 
 }  // namespace
 
-Trie::Trie(std::span<const Entry> entries) : units_(256) {
+std::vector<Trie::Unit> Trie::lay_out(std::span<const Entry> entries) {
   struct Task {
     uint32_t node;
     std::span<Key> keys;  // Those that pass through the node.
@@ -39,7 +39,8 @@ Trie::Trie(std::span<const Entry> entries) : units_(256) {
   for (const auto& [key, value] : entries) {
     if (!key.empty()) all.push_back({key.begin(), key.end(), value});
   }
-  units_.reserve(256 + 4 * all.size());
+  std::vector<Unit> units(256);
+  units.reserve(256 + 4 * all.size());
   std::vector<Task> tasks{{0, all}};
   std::vector<Key> spare;
   std::vector<uint8_t> labels;
@@ -50,7 +51,7 @@ Trie::Trie(std::span<const Entry> entries) : units_(256) {
     for (Key& key : keys) key.label = key.rest < key.end ? uint8_t(*key.rest++) + 1 : 0;
     if (keys.size() > 1) sort_by_label(keys, spare);
     for (; !keys.empty() && keys.front().label == 0; keys = keys.subspan(1)) {
-      uint32_t& value = units_[node].value;
+      uint32_t& value = units[node].value;
       value = value == kNone ? keys.front().value : std::max(value, keys.front().value);
     }
     if (keys.empty()) continue;
@@ -61,26 +62,28 @@ Trie::Trie(std::span<const Entry> entries) : units_(256) {
       labels.push_back(uint8_t(keys[0].label - 1));
       tasks.push_back({labels.back(), keys.first(count)});
     }
-    const uint32_t base = find_base(labels, first_free);
-    units_[node].base = base;
+    const uint32_t base = find_base(units, labels, first_free);
+    units[node].base = base;
     for (Task& child : std::span(tasks).last(labels.size()))
-      units_[child.node += base].parent = node;
+      units[child.node += base].parent = node;
   }
+  return units;
 }
 
 /// The first base at which every label finds a free unit. Holes that have fallen far behind are
 /// given up, which keeps construction linear.
-uint32_t Trie::find_base(std::span<const uint8_t> labels, size_t& first_free) {
+uint32_t Trie::find_base(std::vector<Unit>& units, std::span<const uint8_t> labels,
+                         size_t& first_free) {
   constexpr size_t kSearchWindow = 1024;
-  const auto is_free = [&](size_t i) { return i >= units_.size() || units_[i].parent == kNone; };
-  first_free = std::max(first_free + kSearchWindow, units_.size()) - kSearchWindow;
+  const auto is_free = [&](size_t i) { return i >= units.size() || units[i].parent == kNone; };
+  first_free = std::max(first_free + kSearchWindow, units.size()) - kSearchWindow;
   first_free = std::max<size_t>(first_free, 256);
   while (!is_free(first_free)) ++first_free;
   size_t base = first_free - labels[0];
   while (!std::all_of(labels.begin(), labels.end(), [&](uint8_t b) { return is_free(base + b); })) {
     ++base;
   }
-  if (units_.size() < base + 256) units_.resize(base + 512);
+  if (units.size() < base + 256) units.resize(base + 512);
   return uint32_t(base);
 }
 

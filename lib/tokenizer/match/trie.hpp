@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "formats/base/bytes.hpp"
+#include "formats/base/frozen.hpp"
 
 namespace tokmill {
 
@@ -26,7 +27,8 @@ class Trie {
   };
 
   /// Empty keys are left out. Of equal keys, the highest value stays.
-  explicit Trie(std::span<const Entry> entries = {});
+  explicit Trie(std::span<const Entry> entries) : units_(freeze(lay_out(entries))) {}
+  Trie() : Trie(std::span<const Entry>()) {}
 
   /// Calls `visit(match)` for each key that starts `text`, shortest first.
   template <typename Visit>
@@ -59,6 +61,8 @@ class Trie {
     return longest;
   }
 
+  static auto members(auto& self) { return std::tie(self.units_); }
+
  private:
   struct Unit {
     uint32_t base = 0;
@@ -66,9 +70,11 @@ class Trie {
     uint32_t value = kNone;
   };
 
-  uint32_t find_base(std::span<const uint8_t> labels, size_t& first_free);
+  static std::vector<Unit> lay_out(std::span<const Entry> entries);
+  static uint32_t find_base(std::vector<Unit>& units, std::span<const uint8_t> labels,
+                            size_t& first_free);
 
-  std::vector<Unit> units_;  // At least 256 units past the highest base.
+  Frozen<Unit> units_;  // At least 256 units past the highest base.
 };
 
 }  // namespace tokmill

@@ -1,4 +1,4 @@
-#include "lib/models/bpe.hpp"
+#include "lib/tokenizer/models/bpe.hpp"
 
 namespace tokmill {
 

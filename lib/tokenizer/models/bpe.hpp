@@ -1,7 +1,7 @@
 #pragma once
 
-#include "lib/models/merging.hpp"
-#include "lib/models/model.hpp"
+#include "lib/tokenizer/models/merging.hpp"
+#include "lib/tokenizer/models/model.hpp"
 
 namespace tokmill {
 
@@ -12,17 +12,19 @@ class Bpe : public Model {
                   Buffer<size_t>& ends, ModelScratch& scratch) const final;
 
  protected:
-  Bpe(const spec::Bpe& bpe, const Vocabulary& vocabulary)
-      : vocabulary_(vocabulary), merges_(bpe.merges), ignore_merges_(bpe.ignore_merges) {}
+  Bpe(const spec::Bpe& bpe, const Vocabulary& vocabulary, TableStore& store)
+      : vocabulary_(vocabulary),
+        merges_(store.keep([&] { return MergeTable(bpe.merges); })),
+        ignore_merges_(bpe.ignore_merges) {}
 
   /// Appends the piece as the vocabulary would spell it.
   virtual void spell(std::string_view piece, std::string& out) const = 0;
-  /// Fills and pairs `out`. False if the piece has no atoms, or too many.
+  /// Fills `out`. False if the piece has no atoms, or too many.
   virtual bool load(std::string_view piece, ShortPiece& out, ModelScratch& scratch) const = 0;
 
-  bool load_atoms(std::span<const TokenId> atoms, ShortPiece& out) const {
+  static bool load_atoms(std::span<const TokenId> atoms, ShortPiece& out) {
     if (atoms.empty() || atoms.size() > ShortPiece::kMostAtoms) return false;
-    out.assign(merges_, atoms);
+    out.assign(atoms);
     return true;
   }
 
@@ -35,9 +37,11 @@ class Bpe : public Model {
 };
 
 /// BPE whose atoms are raw bytes. takes_raw_bytes() must hold.
-std::unique_ptr<Model> make_byte_bpe(const spec::Bpe& bpe, const Vocabulary& vocabulary);
+std::unique_ptr<Model> make_byte_bpe(const spec::Bpe& bpe, const Vocabulary& vocabulary,
+                                     TableStore& store);
 
 /// BPE whose atoms are characters, with affixes, byte fallback and an unknown token.
-std::unique_ptr<Model> make_character_bpe(const spec::Bpe& bpe, const Vocabulary& vocabulary);
+std::unique_ptr<Model> make_character_bpe(const spec::Bpe& bpe, const Vocabulary& vocabulary,
+                                          TableStore& store);
 
 }  // namespace tokmill

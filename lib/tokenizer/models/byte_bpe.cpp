@@ -1,14 +1,18 @@
+#include <atomic>
+#include <optional>
+
 #include "formats/base/utf8.hpp"
 #include "formats/tokenizer/spelling.hpp"
-#include "lib/models/bpe.hpp"
+#include "lib/tokenizer/models/bpe.hpp"
 
 namespace tokmill {
 namespace {
 
 class ByteBpe final : public Bpe {
  public:
-  ByteBpe(const spec::Bpe& bpe, const Vocabulary& vocabulary)
-      : Bpe(bpe, vocabulary), bytes_(merges_, alphabet_ids(vocabulary)) {}
+  ByteBpe(const spec::Bpe& bpe, const Vocabulary& vocabulary, TableStore& store)
+      : Bpe(bpe, vocabulary, store),
+        bytes_(store.keep([&] { return ByteAtoms(merges_, alphabet_ids(vocabulary)); })) {}
 
   void encode(std::string_view piece, Tokens out, ModelScratch& scratch) const override {
     const auto size = uint32_t(piece.size());
@@ -36,8 +40,9 @@ class ByteBpe final : public Bpe {
       return false;
     if (scratch.seeds == nullptr) {
       scratch.unseeded_bytes += piece.size();
-      if (scratch.unseeded_bytes < kWorthwhile) return false;
-      scratch.seeds = std::make_unique<CharacterSeeds>(merges_, bytes_.ids(), edges());
+      if (!has_threats_ && scratch.unseeded_bytes >= kWorthwhile) find_threats();
+      if (!has_threats_) return false;
+      scratch.seeds = std::make_unique<CharacterSeeds>(merges_, bytes_.ids(), *threats_);
     }
     scratch.symbols.clear();
     scratch.symbols.set_end(
@@ -45,8 +50,15 @@ class ByteBpe final : public Bpe {
     return true;
   }
 
-  std::vector<CharacterSeeds::Edges> edges() const {
-    std::vector<CharacterSeeds::Edges> all(vocabulary_.id_end());
+  /// Only the first thread to ask does it. The others go on without seeds meanwhile.
+  void find_threats() const {
+    if (is_finding_threats_.exchange(true)) return;
+    threats_.emplace(merges_, edges());
+    has_threats_ = true;
+  }
+
+  std::vector<EdgeThreats::Edges> edges() const {
+    std::vector<EdgeThreats::Edges> all(vocabulary_.id_end());
     for (TokenId id = 0; id < all.size(); ++id) {
       const std::string_view token = vocabulary_.token(id);
       if (token.empty()) continue;
@@ -66,12 +78,16 @@ class ByteBpe final : public Bpe {
   }
 
   ByteAtoms bytes_;
+  mutable std::optional<EdgeThreats> threats_;
+  mutable std::atomic<bool> is_finding_threats_ = false;
+  mutable std::atomic<bool> has_threats_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<Model> make_byte_bpe(const spec::Bpe& bpe, const Vocabulary& vocabulary) {
-  return std::make_unique<ByteBpe>(bpe, vocabulary);
+std::unique_ptr<Model> make_byte_bpe(const spec::Bpe& bpe, const Vocabulary& vocabulary,
+                                     TableStore& store) {
+  return std::make_unique<ByteBpe>(bpe, vocabulary, store);
 }
 
 }  // namespace tokmill

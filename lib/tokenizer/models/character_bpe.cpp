@@ -1,25 +1,25 @@
 #include "formats/base/error.hpp"
 #include "formats/base/utf8.hpp"
 #include "formats/tokenizer/spelling.hpp"
-#include "lib/models/bpe.hpp"
-#include "lib/models/byte_fallback.hpp"
-#include "lib/models/pair_filter.hpp"
+#include "lib/tokenizer/models/bpe.hpp"
+#include "lib/tokenizer/models/byte_fallback.hpp"
+#include "lib/tokenizer/models/pair_filter.hpp"
 
 namespace tokmill {
 namespace {
 
 class CharacterBpe final : public Bpe {
  public:
-  CharacterBpe(const spec::Bpe& bpe, const Vocabulary& vocabulary)
-      : Bpe(bpe, vocabulary),
+  CharacterBpe(const spec::Bpe& bpe, const Vocabulary& vocabulary, TableStore& store)
+      : Bpe(bpe, vocabulary, store),
         prefix_(bpe.continuing_prefix),
         suffix_(bpe.end_suffix),
         unknown_(bpe.unknown),
         fuse_unknown_(bpe.fuse_unknown),
-        fallback_(vocabulary, bpe.byte_fallback) {
-    index_characters(bpe.never_matched);
-    index_joins(bpe.merges);
-  }
+        fallback_(vocabulary, bpe.byte_fallback),
+        has_all_bytes_(fallback_.missing() == 0),
+        by_character_(store.keep([&] { return index_characters(bpe.never_matched); })),
+        joins_(store.keep([&] { return find_joins(bpe.merges); })) {}
 
   void encode(std::string_view piece, Tokens out, ModelScratch& scratch) const override {
     if (const TokenId whole = whole_token(piece, scratch); whole != kNoToken) {
@@ -36,10 +36,10 @@ class CharacterBpe final : public Bpe {
   }
 
   bool can_cut(Seam seam) const override {
-    if (!cuttable_) return false;
+    if (!joins_) return false;
     const bool left_known = character_id(seam.left) != kNoToken;
     const bool right_known = character_id(seam.right) != kNoToken;
-    if (left_known && right_known) return !joins_.may_contain(seam.left, seam.right);
+    if (left_known && right_known) return !joins_->may_contain(seam.left, seam.right);
     return has_all_bytes_ || left_known || right_known;  // Two unknown characters may fuse.
   }
 
@@ -56,26 +56,26 @@ class CharacterBpe final : public Bpe {
     return c < by_character_.size() ? by_character_[c] : kNoToken;
   }
 
-  void index_characters(std::span<const TokenId> never_matched) {
+  Frozen<TokenId> index_characters(std::span<const TokenId> never_matched) const {
+    std::vector<TokenId> ids;
     std::vector<bool> excluded(vocabulary_.id_end());
     for (const TokenId id : never_matched) excluded[id] = true;
     vocabulary_.for_each([&](std::string_view token, TokenId id) {
       if (token.empty() || excluded[id] || utf8::decode(token.data()).size != token.size()) return;
       const char32_t c = utf8::first(token);
-      if (c >= by_character_.size()) by_character_.resize(c + 1, kNoToken);
-      by_character_[c] = id;
+      if (c >= ids.size()) ids.resize(c + 1, kNoToken);
+      ids[c] = id;
     });
+    return freeze(std::move(ids));
   }
 
-  /// Notes the characters that some merge puts side by side.
-  void index_joins(std::span<const spec::Merge> merges) {
-    const size_t missing_bytes = fallback_.missing();
-    has_all_bytes_ = missing_bytes == 0;
+  /// The characters that some merge puts side by side. Nothing if no piece can be cut anyway.
+  std::optional<PairFilter> find_joins(std::span<const spec::Merge> merges) const {
     // Otherwise a character can vanish, or its bytes overtake an unknown token.
-    const bool keeps_order = has_all_bytes_ || (missing_bytes == 256 && !unknown_.empty());
-    cuttable_ = keeps_order && prefix_.empty() && suffix_.empty() && !ignore_merges_ &&
-                vocabulary_.ids_are_unique();
-    if (!cuttable_) return;
+    const bool keeps_order = has_all_bytes_ || (fallback_.missing() == 256 && !unknown_.empty());
+    const bool is_cuttable = keeps_order && prefix_.empty() && suffix_.empty() && !ignore_merges_ &&
+                             vocabulary_.ids_are_unique();
+    if (!is_cuttable) return std::nullopt;
     // Each token's first and last character, unless it does not spell what it stands for.
     std::vector<std::pair<char32_t, char32_t>> edges(vocabulary_.id_end(),
                                                      {utf8::kInvalid, utf8::kInvalid});
@@ -85,12 +85,14 @@ class CharacterBpe final : public Bpe {
       if (!token.empty() && id != unknown && !parse_byte_token(token))
         edges[id] = {utf8::first(token), utf8::last(token)};
     }
+    PairFilter::Builder joins;
     for (const spec::Merge& merge : merges) {
       const char32_t left = edges[merge.left].second;
       const char32_t right = edges[merge.right].first;
-      cuttable_ &= left != utf8::kInvalid && right != utf8::kInvalid;
-      joins_.add(left, right);
+      if (left == utf8::kInvalid || right == utf8::kInvalid) return std::nullopt;
+      joins.add(left, right);
     }
+    return joins.finish();
   }
 
   /// Fills `scratch.symbols`, and with `place_them` also `scratch.positions`: where each atom
@@ -142,16 +144,16 @@ class CharacterBpe final : public Bpe {
   std::string unknown_;
   bool fuse_unknown_;
   ByteFallback fallback_;
-  std::vector<TokenId> by_character_;
-  PairFilter joins_;
-  bool has_all_bytes_ = false;
-  bool cuttable_ = false;
+  bool has_all_bytes_;
+  Frozen<TokenId> by_character_;
+  std::optional<PairFilter> joins_;
 };
 
 }  // namespace
 
-std::unique_ptr<Model> make_character_bpe(const spec::Bpe& bpe, const Vocabulary& vocabulary) {
-  return std::make_unique<CharacterBpe>(bpe, vocabulary);
+std::unique_ptr<Model> make_character_bpe(const spec::Bpe& bpe, const Vocabulary& vocabulary,
+                                          TableStore& store) {
+  return std::make_unique<CharacterBpe>(bpe, vocabulary, store);
 }
 
 }  // namespace tokmill

@@ -1,4 +1,4 @@
-#include "lib/models/character_seeds.hpp"
+#include "lib/tokenizer/models/character_seeds.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -7,9 +7,7 @@
 
 namespace tokmill {
 
-CharacterSeeds::CharacterSeeds(const MergeTable& table, std::span<const TokenId, 256> byte_ids,
-                               std::span<const Edges> edges)
-    : table_(table), byte_ids_(byte_ids) {
+EdgeThreats::EdgeThreats(const MergeTable& table, std::span<const Edges> edges) {
   std::vector<std::pair<TokenId, Threat>> found[2];
   table.for_each([&](TokenId left, TokenId right, Merge merge) {
     // Only a token with a byte beyond ASCII on that side can be the edge of such a character.
@@ -19,7 +17,7 @@ CharacterSeeds::CharacterSeeds(const MergeTable& table, std::span<const TokenId,
       found[1].push_back({left, {merge.rank, edges[right].first}});
   });
   for (size_t side = 0; side < 2; ++side) {
-    Threats& threats = side == 0 ? from_left_ : from_right_;
+    Side& threats = side == 0 ? from_left : from_right;
     threats.starts.resize(edges.size() + 1);
     for (const auto& [id, threat] : found[side]) ++threats.starts[id];
     std::partial_sum(threats.starts.begin(), threats.starts.end(), threats.starts.begin());
@@ -28,8 +26,7 @@ CharacterSeeds::CharacterSeeds(const MergeTable& table, std::span<const TokenId,
   }
 }
 
-void CharacterSeeds::Threats::mark(TokenId id, uint32_t highest_rank,
-                                   std::bitset<256>& bytes) const {
+void EdgeThreats::Side::mark(TokenId id, uint32_t highest_rank, std::bitset<256>& bytes) const {
   for (uint32_t i = starts[id]; i < starts[id + 1]; ++i) {
     if (all[i].rank <= highest_rank) bytes[all[i].byte] = true;
   }
@@ -39,8 +36,8 @@ uint32_t CharacterSeeds::learn(std::string_view character) {
   Seed& seed = seeds_.emplace_back(Seed{{}, uint32_t(character.size())});
   for (size_t i = 0; i < character.size(); ++i) seed.ids[i] = byte_ids_[uint8_t(character[i])];
   const auto guard_edges = [&](uint32_t rank) {
-    from_left_.mark(seed.ids[0], rank, seed.not_after);
-    from_right_.mark(seed.ids[seed.count - 1], rank, seed.not_before);
+    threats_.from_left.mark(seed.ids[0], rank, seed.not_after);
+    threats_.from_right.mark(seed.ids[seed.count - 1], rank, seed.not_before);
   };
   uint32_t highest = 0;
   while (seed.count > 1) {

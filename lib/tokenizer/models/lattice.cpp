@@ -1,4 +1,4 @@
-#include "lib/models/lattice.hpp"
+#include "lib/tokenizer/models/lattice.hpp"
 
 #include <bit>
 #include <cmath>
@@ -9,21 +9,35 @@
 
 namespace tokmill {
 
-Lattice::Lattice(const spec::Unigram& unigram, const Vocabulary& vocabulary)
+namespace {
+
+std::vector<Trie::Entry> matched_tokens(const spec::Unigram& unigram,
+                                        const Vocabulary& vocabulary) {
+  std::vector<Trie::Entry> entries;
+  for (TokenId id = 0; id < unigram.scores.size(); ++id)
+    entries.push_back({vocabulary.token(id), id});
+  for (const TokenId id : unigram.never_matched) entries[id].key = {};
+  return entries;
+}
+
+double find_largest_step(const spec::Unigram& unigram) {
+  double largest = std::abs(unigram.unknown_score);
+  for (const double score : unigram.scores) largest = std::max(largest, std::abs(score));
+  return largest;
+}
+
+}  // namespace
+
+Lattice::Lattice(const spec::Unigram& unigram, const Vocabulary& vocabulary, TableStore& store)
     : vocabulary_(vocabulary),
-      scores_(unigram.scores),
+      tokens_(store.keep([&] { return Trie(matched_tokens(unigram, vocabulary)); })),
+      joins_(store.keep([&] { return PairFilter::of(matched_tokens(unigram, vocabulary)); })),
+      scores_(store.keep([&] { return freeze(unigram.scores); })),
       unknown_score_(unigram.unknown_score),
-      largest_step_(std::abs(unknown_score_)),
+      largest_step_(store.keep([&] { return find_largest_step(unigram); })),
       unknown_(unigram.unknown),
       looks_up_unknown_(!unigram.running_float_score),
-      fallback_(vocabulary, unigram.byte_fallback) {
-  std::vector<Trie::Entry> entries;
-  for (TokenId id = 0; id < scores_.size(); ++id) entries.push_back({vocabulary.token(id), id});
-  for (const TokenId id : unigram.never_matched) entries[id].key = {};
-  for (const Trie::Entry& entry : entries) joins_.add_neighbours(entry.key);
-  tokens_ = Trie(entries);
-  for (const double score : scores_) largest_step_ = std::max(largest_step_, std::abs(score));
-}
+      fallback_(vocabulary, unigram.byte_fallback) {}
 
 template <typename Visit>
 [[gnu::always_inline]] inline void Lattice::for_each_step(std::string_view text,

@@ -2,10 +2,10 @@
 
 #include <vector>
 
-#include "lib/match/trie.hpp"
-#include "lib/models/byte_fallback.hpp"
-#include "lib/models/model.hpp"
-#include "lib/models/pair_filter.hpp"
+#include "lib/tokenizer/match/trie.hpp"
+#include "lib/tokenizer/models/byte_fallback.hpp"
+#include "lib/tokenizer/models/model.hpp"
+#include "lib/tokenizer/models/pair_filter.hpp"
 
 namespace tokmill {
 
@@ -15,7 +15,7 @@ class Lattice {
   /// Stands in a path for a character that no token spells.
   static constexpr TokenId kUnknownCharacter = kNoToken - 1;
 
-  Lattice(const spec::Unigram& unigram, const Vocabulary& vocabulary);
+  Lattice(const spec::Unigram& unigram, const Vocabulary& vocabulary, TableStore& store);
 
   /// Viterbi's search, summing in `Score` from `score`, which it advances. Sets `scratch.symbols`
   /// to the best path. A sum that passes `rebase_beyond` starts again from zero.
@@ -52,7 +52,7 @@ class Lattice {
   const Vocabulary& vocabulary_;
   Trie tokens_;
   PairFilter joins_;
-  std::vector<double> scores_;
+  Frozen<double> scores_;
   double unknown_score_;
   double largest_step_;
   TokenId unknown_;

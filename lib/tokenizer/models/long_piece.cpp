@@ -2,7 +2,7 @@
 #include <vector>
 
 #include "formats/base/bytes.hpp"
-#include "lib/models/merging.hpp"
+#include "lib/tokenizer/models/merging.hpp"
 
 namespace tokmill {
 namespace {
@@ -12,8 +12,8 @@ struct IdText {
   std::span<const TokenId> elements;
 
   TokenId id_at(size_t i) const { return elements[i]; }
-  void load(const MergeTable& table, size_t from, size_t size, ShortPiece& out) const {
-    out.assign(table, elements.subspan(from, size));
+  void load(size_t from, size_t size, ShortPiece& out) const {
+    out.assign(elements.subspan(from, size));
   }
 };
 
@@ -23,7 +23,7 @@ struct ByteText {
   const ByteAtoms& atoms;
 
   TokenId id_at(size_t i) const { return atoms.ids()[uint8_t(elements[i])]; }
-  void load(const MergeTable& /*table*/, size_t from, size_t size, ShortPiece& out) const {
+  void load(size_t from, size_t size, ShortPiece& out) const {
     atoms.load({&elements[from], size}, out);
   }
 };
@@ -165,7 +165,7 @@ class LongPiece {
         merge_by_heap(table_, copied_, window.ids, window.starts);
       } else {
         ShortPiece piece;
-        atoms_.load(table_, step.from, step.size, piece);
+        atoms_.load(step.from, step.size, piece);
         ShortPiece::merge(table_, {&piece, 1});
         window.take(piece);
       }
@@ -211,7 +211,7 @@ class LongPiece {
       if (step.size > ShortPiece::kMostAtoms) {
         grow(lanes[i], ends[i]);
       } else {
-        atoms_.load(table_, step.from, step.size, pieces[count]);
+        atoms_.load(step.from, step.size, pieces[count]);
         waiting[count++] = {&lanes[i], step};
       }
     }

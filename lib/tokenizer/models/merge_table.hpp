@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "formats/base/table.hpp"
+#include "formats/base/frozen.hpp"
 #include "formats/tokenizer/spec.hpp"
 
 namespace tokmill {
@@ -35,16 +35,27 @@ class MergeTable {
 
   /// Of a pair that is listed twice, the later entry counts.
   explicit MergeTable(std::span<const spec::Merge> merges);
+  /// For a TableStore to fill.
+  MergeTable() = default;
 
   /// Either id may be kNoToken, but not both.
-  Lookup begin(TokenId left, TokenId right) const {
-    const uint64_t key = ~(uint64_t{left} << 32 | right);
-    const Bucket* bucket = &buckets_[(key * 0x9E3779B97F4A7C15 >> 32) * buckets_.size() >> 32];
+  static uint64_t key_of(TokenId left, TokenId right) { return ~(uint64_t{left} << 32 | right); }
+
+  /// False for nearly all pairs that have no merge. It reads a filter that is small enough to stay
+  /// in the CPU's caches, as the table is not.
+  bool may_have(uint64_t key) const {
+    const uint64_t hash = hash_of(key);
+    const uint64_t word = filter_[place_of(hash, filter_.size())];
+    return (word >> first_bit_of(hash) & word >> second_bit_of(hash) & 1) != 0;
+  }
+
+  Lookup begin(uint64_t key) const {
+    const Bucket* bucket = &buckets_[place_of(hash_of(key), buckets_.size())];
     __builtin_prefetch(bucket);
     return {key, bucket};
   }
 
-  /// Whether a pair merges is as good as random, so this does not branch on it.
+  /// Which way has the pair is as good as random, so this does not branch on it.
   Merge finish(Lookup lookup) const {
     for (auto [key, bucket] = lookup;; bucket = next(bucket)) {
       const uint64_t* keys = bucket->keys;
@@ -56,13 +67,10 @@ class MergeTable {
     }
   }
 
-  /// False for most pairs that have no merge, if the left token has few. It reads far less memory
-  /// than a lookup.
-  bool may_merge(TokenId left, TokenId right) const {
-    return (followers_[std::min<size_t>(left, followers_.size() - 1)] & bit_of(right)) != 0;
+  Merge find(TokenId left, TokenId right) const {
+    const uint64_t key = key_of(left, right);
+    return may_have(key) ? finish(begin(key)) : Merge();
   }
-
-  Merge find(TokenId left, TokenId right) const { return finish(begin(left, right)); }
 
   /// Calls `visit(left, right, merge)` for each, in no useful order.
   template <typename Visit>
@@ -73,15 +81,20 @@ class MergeTable {
     }
   }
 
+  static auto members(auto& self) { return std::tie(self.buckets_, self.filter_); }
+
  private:
-  static uint64_t bit_of(TokenId id) { return uint64_t{1} << (id * 0x9E3779B1U >> 26); }
+  static uint64_t hash_of(uint64_t key) { return key * 0x9E3779B97F4A7C15; }
+  static size_t place_of(uint64_t hash, size_t size) { return (hash >> 32) * size >> 32; }
+  static unsigned first_bit_of(uint64_t hash) { return (hash >> 32) % 64; }
+  static unsigned second_bit_of(uint64_t hash) { return (hash >> 38) % 64; }
 
   const Bucket* next(const Bucket* bucket) const {
-    return bucket + 1 != buckets_.end() ? bucket + 1 : buckets_.begin();
+    return bucket != &buckets_.back() ? bucket + 1 : buckets_.data();
   }
 
-  Table<Bucket> buckets_;
-  std::vector<uint64_t> followers_;  // By left token, the bits of the right ones. The last is 0.
+  Frozen<Bucket> buckets_;
+  Frozen<uint64_t> filter_;  // Each pair sets two bits of one word.
 };
 
 }  // namespace tokmill

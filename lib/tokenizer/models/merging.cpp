@@ -1,4 +1,4 @@
-#include "lib/models/merging.hpp"
+#include "lib/tokenizer/models/merging.hpp"
 
 #include <functional>
 #include <queue>
@@ -7,7 +7,9 @@
 namespace tokmill {
 
 ByteAtoms::ByteAtoms(const MergeTable& table, const std::array<TokenId, 256>& ids) : ids_(ids) {
-  for (size_t i = 0; i < pairs_.size(); ++i) pairs_[i] = table.find(ids_[i % 256], ids_[i / 256]);
+  std::vector<Merge> pairs(size_t{256} * 256);
+  for (size_t i = 0; i < pairs.size(); ++i) pairs[i] = table.find(ids_[i % 256], ids_[i / 256]);
+  pairs_ = freeze(std::move(pairs));
 }
 
 void merge_by_heap(const MergeTable& table, std::span<const TokenId> atoms, Buffer<TokenId>& ids,

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "formats/base/buffer.hpp"
-#include "lib/models/merge_table.hpp"
+#include "lib/tokenizer/models/merge_table.hpp"
 
 /// Three ways to apply one rule: while any adjacent pair has a merge, merge the pair of the lowest
 /// rank, the leftmost among equals. docs/bpe.md has the argument.
@@ -15,12 +15,13 @@ namespace tokmill {
 class ShortPiece {
  public:
   static constexpr size_t kMostAtoms = 64;
-  static constexpr size_t kMostAtOnce = 32;
+  static constexpr size_t kMostAtOnce = 64;
 
   /// Starts over with 1 to kMostAtoms atoms. The caller then sets each one's id, and pairs them by
   /// set_pair().
   TokenId* reset(size_t size) {
     size_ = uint32_t(size);
+    is_paired_ = true;
     alive_ = ~uint64_t{0} >> (64 - size);
     std::fill_n(order_ + size - 1, kBlock, kNone);
     return ids_;
@@ -30,10 +31,10 @@ class ShortPiece {
     order_[at] = kBias + merge.rank * uint32_t{kMostAtoms} + uint32_t(at);
     merged_[at] = merge.merged;
   }
-  /// Starts over with these, and pairs them.
-  void assign(const MergeTable& table, std::span<const TokenId> atoms) {
+  /// Starts over with these, which merge() will pair.
+  void assign(std::span<const TokenId> atoms) {
     std::copy(atoms.begin(), atoms.end(), reset(atoms.size()));
-    pair_all(table);
+    is_paired_ = false;
   }
 
   /// Merges up to kMostAtOnce pieces. Each step of one waits for memory, so they take turns.
@@ -55,15 +56,22 @@ class ShortPiece {
   static constexpr uint32_t kBias = 1 << 23;
   static constexpr uint32_t kNone = kBias + spec::kRankLimit * kMostAtoms;
 
-  void pair_all(const MergeTable& table);
+  /// A new pair that may have a merge.
+  struct Question {
+    MergeTable::Lookup lookup;
+    ShortPiece* piece;
+    size_t at;
+  };
+
+  static void pair_all(const MergeTable& table, std::span<ShortPiece> pieces);
   uint32_t lowest_order() const;
-  bool begin_step(const MergeTable& table);
-  void finish_step(const MergeTable& table);
+  void make_merge(uint32_t at, const MergeTable& table, Question*& questions);
+  void pair_up(uint32_t left, uint32_t right, const MergeTable& table, Question*& questions);
+  static void answer(const MergeTable& table, std::span<Question> questions);
 
   uint64_t alive_;  // The atoms that start a token.
   uint32_t size_;
-  uint32_t changed_[2];  // The pairs on each side of the last merge, and their lookups.
-  MergeTable::Lookup lookups_[2];
+  bool is_paired_;
   // By atom, with a spare place that stands for the nothing beyond either end.
   TokenId ids_[kMostAtoms + 1];
   TokenId merged_[kMostAtoms + 1];
@@ -78,6 +86,8 @@ void merge_by_heap(const MergeTable& table, std::span<const TokenId> atoms, Buff
 class ByteAtoms {
  public:
   ByteAtoms(const MergeTable& table, const std::array<TokenId, 256>& ids);
+  /// For a TableStore to fill.
+  ByteAtoms() = default;
 
   std::span<const TokenId, 256> ids() const { return ids_; }
 
@@ -91,9 +101,11 @@ class ByteAtoms {
     }
   }
 
+  static auto members(auto& self) { return std::tie(self.ids_, self.pairs_); }
+
  private:
-  std::array<TokenId, 256> ids_;
-  Table<Merge> pairs_{size_t{256} * 256};
+  std::array<TokenId, 256> ids_{};
+  Frozen<Merge> pairs_;
 };
 
 /// For any number of atoms, in linear time. Appends the ids, and sets `starts` to the index of each

@@ -1,11 +1,11 @@
-#include "lib/models/model.hpp"
+#include "lib/tokenizer/models/model.hpp"
 
 #include "formats/base/strings.hpp"
 #include "formats/tokenizer/spelling.hpp"
-#include "lib/models/bpe.hpp"
-#include "lib/models/running_unigram.hpp"
-#include "lib/models/unigram.hpp"
-#include "lib/models/words.hpp"
+#include "lib/tokenizer/models/bpe.hpp"
+#include "lib/tokenizer/models/running_unigram.hpp"
+#include "lib/tokenizer/models/unigram.hpp"
+#include "lib/tokenizer/models/words.hpp"
 
 namespace tokmill {
 namespace {
@@ -40,18 +40,19 @@ bool takes_raw_bytes(const spec::Model& model, const Vocabulary& vocabulary) {
 }
 
 std::unique_ptr<Model> make_model(const spec::Model& model, const Vocabulary& vocabulary,
-                                  bool raw_bytes) {
+                                  bool raw_bytes, TableStore& store) {
   return std::visit(
       Overloaded{
           [&](const spec::Bpe& bpe) {
-            return raw_bytes ? make_byte_bpe(bpe, vocabulary) : make_character_bpe(bpe, vocabulary);
+            return raw_bytes ? make_byte_bpe(bpe, vocabulary, store)
+                             : make_character_bpe(bpe, vocabulary, store);
           },
           [&](const spec::Unigram& unigram) -> std::unique_ptr<Model> {
             if (unigram.running_float_score)
-              return std::make_unique<RunningUnigram>(unigram, vocabulary);
-            return std::make_unique<Unigram>(unigram, vocabulary);
+              return std::make_unique<RunningUnigram>(unigram, vocabulary, store);
+            return std::make_unique<Unigram>(unigram, vocabulary, store);
           },
-          [&](const spec::WordPiece& pieces) { return make_wordpiece(pieces, vocabulary); },
+          [&](const spec::WordPiece& pieces) { return make_wordpiece(pieces, vocabulary, store); },
           [&](const spec::WordLevel& words) { return make_word_level(words, vocabulary); },
           [](spec::Bytes) -> std::unique_ptr<Model> { return std::make_unique<BytesModel>(); },
       },

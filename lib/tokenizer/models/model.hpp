@@ -7,8 +7,9 @@
 
 #include "formats/base/buffer.hpp"
 #include "formats/tokenizer/spec.hpp"
-#include "lib/match/text.hpp"
-#include "lib/models/character_seeds.hpp"
+#include "formats/tokenizer/table_store.hpp"
+#include "lib/tokenizer/match/text.hpp"
+#include "lib/tokenizer/models/character_seeds.hpp"
 
 namespace tokmill {
 
@@ -62,6 +63,6 @@ class Model {
 bool takes_raw_bytes(const spec::Model& model, const Vocabulary& vocabulary);
 
 std::unique_ptr<Model> make_model(const spec::Model& model, const Vocabulary& vocabulary,
-                                  bool raw_bytes);
+                                  bool raw_bytes, TableStore& store);
 
 }  // namespace tokmill

@@ -1,4 +1,4 @@
-#include "lib/models/running_unigram.hpp"
+#include "lib/tokenizer/models/running_unigram.hpp"
 
 #include <cmath>
 
@@ -21,8 +21,11 @@ constexpr size_t kLongestClearWord = 48;
 
 }  // namespace
 
-RunningUnigram::RunningUnigram(const spec::Unigram& unigram, const Vocabulary& vocabulary)
-    : lattice_(unigram, vocabulary), scores_(unigram.scores.begin(), unigram.scores.end()) {
+RunningUnigram::RunningUnigram(const spec::Unigram& unigram, const Vocabulary& vocabulary,
+                               TableStore& store)
+    : lattice_(unigram, vocabulary, store) {
+  scores_ = store.keep(
+      [&] { return freeze(std::vector<float>(unigram.scores.begin(), unigram.scores.end())); });
   const double word_swing = lattice_.largest_step() * (kLongestClearWord + 1);
   calm_below_ = kRebaseBeyond + word_swing < kLargestSum ? float(kRebaseBeyond - word_swing) : 0;
 }

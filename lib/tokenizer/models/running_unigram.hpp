@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "lib/models/lattice.hpp"
+#include "lib/tokenizer/models/lattice.hpp"
 
 namespace tokmill {
 
@@ -14,7 +14,7 @@ namespace tokmill {
 /// those with the true running sum.
 class RunningUnigram final : public Model {
  public:
-  RunningUnigram(const spec::Unigram& unigram, const Vocabulary& vocabulary);
+  RunningUnigram(const spec::Unigram& unigram, const Vocabulary& vocabulary, TableStore& store);
 
   void encode(std::string_view piece, Tokens out, ModelScratch& scratch) const override;
   bool can_cut(Seam seam) const override { return lattice_.parts_at(seam); }
@@ -30,7 +30,7 @@ class RunningUnigram final : public Model {
   bool seam_before(std::span<const TokenId> drafts, size_t i) const;
 
   Lattice lattice_;
-  std::vector<float> scores_;
+  Frozen<float> scores_;
   float calm_below_;  // A sum of this size is not rebased within the next word.
 };
 

@@ -1,4 +1,4 @@
-#include "lib/models/unigram.hpp"
+#include "lib/tokenizer/models/unigram.hpp"
 
 #include <limits>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lib/models/lattice.hpp"
+#include "lib/tokenizer/models/lattice.hpp"
 
 namespace tokmill {
 
@@ -11,8 +11,8 @@ namespace tokmill {
 /// right, and those after it if they win clearly.
 class Unigram final : public Model {
  public:
-  Unigram(const spec::Unigram& unigram, const Vocabulary& vocabulary)
-      : lattice_(unigram, vocabulary) {}
+  Unigram(const spec::Unigram& unigram, const Vocabulary& vocabulary, TableStore& store)
+      : lattice_(unigram, vocabulary, store) {}
 
   void encode(std::string_view piece, Tokens out, ModelScratch& scratch) const override;
 

@@ -1,15 +1,13 @@
-#include "lib/models/words.hpp"
+#include "lib/tokenizer/models/words.hpp"
 
 #include "formats/base/error.hpp"
 #include "formats/base/utf8.hpp"
-#include "lib/match/trie.hpp"
+#include "lib/tokenizer/match/trie.hpp"
 
 namespace tokmill {
 namespace {
 
-void add_unknown(const Vocabulary& vocabulary, std::string_view unknown, std::string_view piece,
-                 Tokens out) {
-  const TokenId id = vocabulary.find(unknown);
+void add_unknown(TokenId id, std::string_view unknown, std::string_view piece, Tokens out) {
   if (id == kNoToken) {
     throw Error("{} needs the unknown token {}, which the vocabulary lacks", quote(piece),
                 quote(unknown));
@@ -27,11 +25,12 @@ Trie tokens_after(std::string_view prefix, const Vocabulary& vocabulary) {
 
 class WordPiece final : public Model {
  public:
-  WordPiece(spec::WordPiece settings, const Vocabulary& vocabulary)
+  WordPiece(spec::WordPiece settings, const Vocabulary& vocabulary, TableStore& store)
       : settings_(std::move(settings)),
-        vocabulary_(vocabulary),
-        openings_(tokens_after("", vocabulary)),
-        continuations_(tokens_after(settings_.continuing_prefix, vocabulary)) {}
+        unknown_(vocabulary.find(settings_.unknown)),
+        openings_(store.keep([&] { return tokens_after("", vocabulary); })),
+        continuations_(
+            store.keep([&] { return tokens_after(settings_.continuing_prefix, vocabulary); })) {}
 
   void encode(std::string_view piece, Tokens out, ModelScratch& /*scratch*/) const override {
     const size_t first = out.ids.size();
@@ -47,12 +46,12 @@ class WordPiece final : public Model {
     if (fits) return;
     if (out.spans != nullptr) out.spans->resize(out.spans->size() - (out.ids.size() - first));
     out.ids.resize(first);
-    add_unknown(vocabulary_, settings_.unknown, piece, out);
+    add_unknown(unknown_, settings_.unknown, piece, out);
   }
 
  private:
   spec::WordPiece settings_;
-  const Vocabulary& vocabulary_;
+  TokenId unknown_;
   Trie openings_;
   Trie continuations_;
 };
@@ -65,7 +64,8 @@ class WordLevel final : public Model {
   void encode(std::string_view piece, Tokens out, ModelScratch& /*scratch*/) const override {
     TokenId id = vocabulary_.find(piece);
     if (id == kNoToken) id = settings_.unknown_id;
-    if (id == kNoToken) return add_unknown(vocabulary_, settings_.unknown, piece, out);
+    if (id == kNoToken)
+      return add_unknown(vocabulary_.find(settings_.unknown), settings_.unknown, piece, out);
     out.add(id, {0, uint32_t(piece.size())});
   }
 
@@ -77,8 +77,8 @@ class WordLevel final : public Model {
 }  // namespace
 
 std::unique_ptr<Model> make_wordpiece(const spec::WordPiece& wordpiece,
-                                      const Vocabulary& vocabulary) {
-  return std::make_unique<WordPiece>(wordpiece, vocabulary);
+                                      const Vocabulary& vocabulary, TableStore& store) {
+  return std::make_unique<WordPiece>(wordpiece, vocabulary, store);
 }
 
 std::unique_ptr<Model> make_word_level(const spec::WordLevel& words, const Vocabulary& vocabulary) {

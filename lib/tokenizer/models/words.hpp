@@ -1,12 +1,12 @@
 #pragma once
 
-#include "lib/models/model.hpp"
+#include "lib/tokenizer/models/model.hpp"
 
 namespace tokmill {
 
 /// The longest token that fits, again and again. A word that cannot be finished is unknown.
 std::unique_ptr<Model> make_wordpiece(const spec::WordPiece& wordpiece,
-                                      const Vocabulary& vocabulary);
+                                      const Vocabulary& vocabulary, TableStore& store);
 
 /// One id a word.
 std::unique_ptr<Model> make_word_level(const spec::WordLevel& words, const Vocabulary& vocabulary);

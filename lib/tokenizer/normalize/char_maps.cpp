@@ -6,7 +6,7 @@
 
 #include "formats/base/utf8.hpp"
 #include "formats/tokenizer/spelling.hpp"
-#include "lib/normalize/steps.hpp"
+#include "lib/tokenizer/normalize/steps.hpp"
 #include "lib/unicode/lowercase.hpp"
 #include "lib/unicode/sets.hpp"
 
@@ -66,6 +66,8 @@ class CharMapStep final : public NormalizerStep {
     out.push_back({utf8::last(left), utf8::first(right)});
     return true;
   }
+
+  bool starts_afresh_at(char32_t /*c*/) const override { return true; }
 
  private:
   std::string image(char32_t c) const {

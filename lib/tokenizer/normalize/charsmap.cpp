@@ -1,4 +1,4 @@
-#include "lib/normalize/charsmap.hpp"
+#include "lib/tokenizer/normalize/charsmap.hpp"
 
 #include "formats/base/bytes.hpp"
 #include "formats/base/error.hpp"

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "lib/match/text.hpp"
+#include "lib/tokenizer/match/text.hpp"
 #include "lib/unicode/sets.hpp"
 
 namespace tokmill {
@@ -22,6 +22,7 @@ class Charsmap {
 
   /// An empty blob is the map that changes nothing. Throws an Error for a damaged one.
   explicit Charsmap(std::string_view blob);
+  Charsmap() = default;
 
   /// Of the rules that match the start of `text`.
   Rule shortest(std::string_view text) const { return match(text, false); }
@@ -32,6 +33,11 @@ class Charsmap {
 
   /// What a seam becomes, if no rule can span it or reach it from further off.
   std::optional<Seam> carry(Seam seam) const;
+
+  static auto members(auto& self) {
+    return std::tie(self.units_, self.replacements_, self.singles_, self.openers_, self.followers_,
+                    self.has_ascii_follower_);
+  }
 
  private:
   static constexpr uint32_t kNoNode = 0xFFFFFFFF;

@@ -1,8 +1,8 @@
 // Strip, Prepend and Replace.
 
 #include "formats/base/utf8.hpp"
-#include "lib/match/matcher.hpp"
-#include "lib/normalize/steps.hpp"
+#include "lib/tokenizer/match/matcher.hpp"
+#include "lib/tokenizer/normalize/steps.hpp"
 #include "lib/unicode/sets.hpp"
 
 namespace tokmill {
@@ -87,7 +87,7 @@ class ReplaceStep final : public NormalizerStep {
     return !left;
   }
 
-  bool backtracks() const override { return matcher_->backtracks(); }
+  bool backtracks() const override { return matcher_->engine() == Engine::kOniguruma; }
 
  private:
   std::unique_ptr<Matcher> matcher_;

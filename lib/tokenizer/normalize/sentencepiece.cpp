@@ -4,9 +4,9 @@
 
 #include "formats/base/utf8.hpp"
 #include "formats/tokenizer/spelling.hpp"
-#include "lib/match/trie.hpp"
-#include "lib/normalize/charsmap.hpp"
-#include "lib/normalize/steps.hpp"
+#include "lib/tokenizer/match/trie.hpp"
+#include "lib/tokenizer/normalize/charsmap.hpp"
+#include "lib/tokenizer/normalize/steps.hpp"
 #include "lib/unicode/graphemes.hpp"
 
 namespace tokmill {
@@ -29,7 +29,7 @@ size_t plain_run(std::string_view text, IsPlain is_plain) {
 /// character at a time.
 class PrecompiledStep final : public NormalizerStep {
  public:
-  explicit PrecompiledStep(std::string_view blob) : map_(blob) {
+  explicit PrecompiledStep(Charsmap map) : map_(std::move(map)) {
     for (const auto [first, last] : unicode::ranges("GCB=Prepend")) {
       for (char32_t c = first; c <= last; ++c) {
         swallows_next_ |= map_.shortest(utf8::Encoded(c).view()).size > 0;
@@ -55,6 +55,7 @@ class PrecompiledStep final : public NormalizerStep {
       } else if (replacement.empty()) {
         // The reference books a removal to the last character written. If that was an insertion,
         // it takes the removed one's origin. If there is none, all later offsets lag.
+        room.has_lagged |= out.size() == 0;
         if (out.size() == 0) return true;
         replacement = inserted_before;
         out.unwrite(replacement.size());
@@ -97,8 +98,8 @@ class PrecompiledStep final : public NormalizerStep {
 
 class SentencePieceStep final : public NormalizerStep {
  public:
-  explicit SentencePieceStep(const spec::SentencePieceRules& rules)
-      : rules_(rules), map_(rules.charsmap), space_(rules.escape_whitespace ? kSpaceMarker : " ") {
+  SentencePieceStep(const spec::SentencePieceRules& rules, Charsmap map)
+      : rules_(rules), map_(std::move(map)), space_(rules.escape_whitespace ? kSpaceMarker : " ") {
     std::vector<Trie::Entry> symbols;
     for (const std::string& symbol : rules.protected_symbols) {
       symbols.push_back({symbol, 0});
@@ -184,12 +185,15 @@ class SentencePieceStep final : public NormalizerStep {
 
 }  // namespace
 
-std::unique_ptr<NormalizerStep> make_step(const spec::Precompiled& precompiled) {
-  return std::make_unique<PrecompiledStep>(precompiled.charsmap);
+std::unique_ptr<NormalizerStep> make_step(const spec::Precompiled& precompiled, TableStore& store) {
+  return std::make_unique<PrecompiledStep>(
+      store.keep([&] { return Charsmap(precompiled.charsmap); }));
 }
 
-std::unique_ptr<NormalizerStep> make_step(const spec::SentencePieceRules& rules) {
-  return std::make_unique<SentencePieceStep>(rules);
+std::unique_ptr<NormalizerStep> make_step(const spec::SentencePieceRules& rules,
+                                          TableStore& store) {
+  return std::make_unique<SentencePieceStep>(rules,
+                                             store.keep([&] { return Charsmap(rules.charsmap); }));
 }
 
 }  // namespace tokmill

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lib/normalize/normalizer.hpp"
+#include "lib/tokenizer/normalize/normalizer.hpp"
 
 namespace tokmill {
 
@@ -9,7 +9,7 @@ std::unique_ptr<NormalizerStep> make_step(spec::CharMap map);
 std::unique_ptr<NormalizerStep> make_step(const spec::Strip& strip);
 std::unique_ptr<NormalizerStep> make_step(const spec::Prepend& prepend);
 std::unique_ptr<NormalizerStep> make_step(const spec::Replace& replace);
-std::unique_ptr<NormalizerStep> make_step(const spec::Precompiled& precompiled);
-std::unique_ptr<NormalizerStep> make_step(const spec::SentencePieceRules& rules);
+std::unique_ptr<NormalizerStep> make_step(const spec::Precompiled& precompiled, TableStore& store);
+std::unique_ptr<NormalizerStep> make_step(const spec::SentencePieceRules& rules, TableStore& store);
 
 }  // namespace tokmill

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "formats/base/bytes.hpp"
+#include "formats/base/byte_mask.hpp"
 #include "formats/base/utf8.hpp"
-#include "lib/normalize/steps.hpp"
+#include "lib/tokenizer/normalize/steps.hpp"
 #include "lib/unicode/composition.hpp"
 
 namespace tokmill {
@@ -87,17 +87,21 @@ class UnicodeFormStep final : public NormalizerStep {
     return unicode::combining_class(left.back()) == 0 && unicode::combining_class(right[0]) == 0;
   }
 
+  bool starts_afresh_at(char32_t c) const override {
+    if (form_.compose) return false;
+    std::u32string parts;
+    unicode::decompose(c, form_.compatible, parts);
+    return unicode::combining_class(parts.front()) == 0;
+  }
+
  private:
   size_t find_unsettled(std::string_view text, size_t at) const {
-    while (at < text.size()) {
-      uint64_t bits = 0;
-      for (size_t i = 0; i < 32; i += 8) bits |= load<uint64_t>(text.data() + at + i);
-      const size_t block_end = std::min(at + 32, text.size());
-      if ((bits & 0x8080808080808080) == 0) at = block_end;
-      while (at < block_end) {
-        const auto [code, size] = utf8::decode(&text[at]);
-        if (code >= 0x80 && unsettled_.contains(code)) return at;
-        at += size;
+    for (; at < text.size(); at += 64) {
+      const auto starts_longer = [](Bytes16 bytes) { return bytes >= 0xC0; };
+      for (uint64_t leads = byte_mask(&text[at], starts_longer); leads != 0; leads &= leads - 1) {
+        const size_t lead = at + size_t(std::countr_zero(leads));
+        if (lead >= text.size()) break;
+        if (unsettled_.contains(utf8::decode(&text[lead]).code)) return lead;
       }
     }
     return text.size();

@@ -1,4 +1,4 @@
-#include "lib/pretokenize/char_class.hpp"
+#include "lib/tokenizer/pretokenize/char_class.hpp"
 
 #include <algorithm>
 

@@ -2,7 +2,7 @@
 
 #include "formats/base/utf8.hpp"
 #include "formats/tokenizer/spelling.hpp"
-#include "lib/pretokenize/steps.hpp"
+#include "lib/tokenizer/pretokenize/steps.hpp"
 
 namespace tokmill {
 namespace {
@@ -24,14 +24,16 @@ class MarkSpacesStep final : public PreTokenizerStep {
  public:
   explicit MarkSpacesStep(spec::MarkSpaces marking) : marking_(std::move(marking)) {}
 
-  void apply(Pieces& pieces, std::vector<Span>& out, TextBuffer& room) const override {
+  void apply(Pieces& pieces, std::vector<Span>& out, StepRoom& room) const override {
     const std::string_view marker = marking_.marker;
-    rewrite_each(pieces, out, room, [&](Rewriter& writer, const Span& piece) {
+    rewrite_each(pieces, out, room.text, [&](Rewriter& writer, const Span& piece) {
       std::string_view rest = slice(pieces.text.bytes, piece);
       if (rest[0] != ' ' && !rest.starts_with(marker) && takes_prefix(pieces, piece)) {
         writer.prepend(marker);
       }
-      for (size_t space; marker != " " && (space = rest.find(' ')) != std::string_view::npos;) {
+      while (marker != " ") {
+        const size_t space = rest.find(' ');
+        if (space == rest.npos) break;
         writer.keep(rest.substr(0, space));
         writer.keep(marker);
         rest.remove_prefix(space + 1);
@@ -63,8 +65,8 @@ class MarkSpacesStep final : public PreTokenizerStep {
 
 class ByteAlphabetStep final : public PreTokenizerStep {
  public:
-  void apply(Pieces& pieces, std::vector<Span>& out, TextBuffer& room) const override {
-    rewrite_each(pieces, out, room, [&](Rewriter& writer, Span piece) {
+  void apply(Pieces& pieces, std::vector<Span>& out, StepRoom& room) const override {
+    rewrite_each(pieces, out, room.text, [&](Rewriter& writer, Span piece) {
       for (const char byte : slice(pieces.text.bytes, piece)) {
         const std::string_view spelled = alphabet_char(uint8_t(byte));
         utf8::is_continuation(byte) ? writer.insert(spelled) : writer.keep(spelled);

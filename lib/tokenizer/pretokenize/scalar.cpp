@@ -1,8 +1,8 @@
 // The known patterns, a character at a time. Each function follows its regex's alternatives.
 
 #include "formats/base/utf8.hpp"
-#include "lib/pretokenize/char_class.hpp"
-#include "lib/pretokenize/scanner.hpp"
+#include "lib/tokenizer/pretokenize/char_class.hpp"
+#include "lib/tokenizer/pretokenize/scanner.hpp"
 
 namespace tokmill {
 namespace {
@@ -69,6 +69,10 @@ class Scanner {
     At end = at;
     At last = at;
     At after_newline = nullptr;
+    // What a kernel leaves to this scanner is mostly a long run of spaces.
+    constexpr std::string_view kRun = "        ";
+    for (; std::string_view(end, end_).starts_with(kRun); end += kRun.size())
+      last = end + kRun.size() - 1;
     for (; is(end, kSpaces); end = after(end)) {
       last = end;
       if (*end == '\r' || *end == '\n') after_newline = end + 1;

@@ -1,16 +1,19 @@
 #pragma once
 
+#include <cassert>
 #include <cstddef>
 #include <cstdint>
 #include <span>
 #include <string_view>
 #include <vector>
 
+#include "formats/base/names.hpp"
+#include "lib/tokenizer/pretokenize/piece_keys.hpp"
+
 namespace tokmill {
 
 /// The patterns of formats/tokenizer/patterns.hpp, which have scanners of their own.
 enum class KnownPattern { kGpt2, kLlama3, kQwen2, kCl100k, kO200k, kTekken, kDeepSeek3 };
-constexpr size_t kKnownPatterns = 7;
 
 /// How the patterns of one family differ.
 struct PatternTraits {
@@ -20,17 +23,24 @@ struct PatternTraits {
   bool whole_last_whitespace = false;  ///< Whitespace that ends the text is one piece.
 };
 
+struct KnownPatternRow {
+  KnownPattern value;
+  PatternTraits traits;
+};
+
+constexpr KnownPatternRow kKnownPatterns[] = {
+    {KnownPattern::kGpt2, {PatternTraits::kByClass}},
+    {KnownPattern::kLlama3, {PatternTraits::kWithPrefix}},
+    {KnownPattern::kQwen2, {.family = PatternTraits::kWithPrefix, .digit_group = 1}},
+    {KnownPattern::kCl100k, {.family = PatternTraits::kWithPrefix, .whole_last_whitespace = true}},
+    {KnownPattern::kO200k, {PatternTraits::kByCase}},
+    {KnownPattern::kTekken,
+     {.family = PatternTraits::kByCase, .digit_group = 1, .contractions = false}},
+    {KnownPattern::kDeepSeek3, {PatternTraits::kDeepSeek}},
+};
+
 constexpr PatternTraits traits_of(KnownPattern pattern) {
-  constexpr PatternTraits kTraits[kKnownPatterns] = {
-      {PatternTraits::kByClass},
-      {PatternTraits::kWithPrefix},
-      {.family = PatternTraits::kWithPrefix, .digit_group = 1},
-      {.family = PatternTraits::kWithPrefix, .whole_last_whitespace = true},
-      {PatternTraits::kByCase},
-      {.family = PatternTraits::kByCase, .digit_group = 1, .contractions = false},
-      {PatternTraits::kDeepSeek},
-  };
-  return kTraits[size_t(pattern)];
+  return row_of(kKnownPatterns, pattern).traits;
 }
 
 /// A scan stops once it has found this many pieces, and may write up to kScanRoom entries.
@@ -41,14 +51,13 @@ constexpr size_t kScanRoom = kScanPieces + 80;
 /// start at `from`. The text is valid UTF-8, shorter than 4 GiB, and followed by kPadding bytes.
 using Scan = size_t (*)(const char* text, uint32_t size, uint32_t from, uint32_t* ends);
 
-/// Calls `visit(from, ends)` for each batch of the pieces in `text` from `from` to `size`. Without
-/// a scanner, all that is one piece.
-template <typename Visit>
-void scan_in_batches(Scan scan, const char* text, uint32_t from, uint32_t size, Visit&& visit) {
+/// Calls `visit(from, ends)` for each batch of the pieces in `text` from `from` to `size`.
+template <typename Scanner, typename Visit>
+void scan_in_batches(Scanner scan, const char* text, uint32_t from, uint32_t size, Visit&& visit) {
   uint32_t ends[kScanRoom];
-  ends[0] = size;
   while (from < size) {
-    const size_t count = scan != nullptr ? scan(text, size, from, ends) : 1;
+    const size_t count = scan(text, size, from, ends);
+    assert(count > 0 && count <= kScanRoom && ends[0] > from && ends[count - 1] <= size);
     visit(from, std::span<const uint32_t>(ends, count));
     from = ends[count - 1];
   }
@@ -64,10 +73,16 @@ bool always_splits(char32_t left, char32_t right);
 struct Kernel {
   std::string_view name;
   Scan (*scanner)(KnownPattern);
+  MakeKeys make_keys;
+  /// All regexes are left to RE2 and Oniguruma: the plain version, which kernels and tables equal.
+  bool is_plain = false;
 };
 
 /// The kernels that this CPU can run: the scalar one first, and the preferred one last.
 std::vector<Kernel> available_kernels();
+
+/// The one named `regex`, which is_plain.
+Kernel plain_kernel();
 
 /// The preferred kernel, or the one that TOKMILL_KERNEL names. Throws a UsageError if it cannot
 /// run.

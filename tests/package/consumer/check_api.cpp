@@ -46,6 +46,15 @@ void check_tokenizer() {
   check(throws<std::runtime_error>("272", [&] { tokenizer.decode(std::vector<uint32_t>{272}); }));
 }
 
+void check_options() {
+  const Tokenizer tokenizer = Tokenizer::load("tokenizer.json", {"", "file", {{"XY", 300}}});
+  check(tokenizer.encode("aXY", false) == std::vector<uint32_t>{97, 300});
+  check(tokenizer.warnings().empty());
+  check(throws<std::runtime_error>("transformers4", [] {
+    Tokenizer::load("bytes", {"", "4", {}});
+  }));
+}
+
 void check_dataset() {
   const Dataset dataset = [] {
     const Dataset original("data/train");
@@ -65,5 +74,6 @@ void check_dataset() {
 
 int main() {
   check_tokenizer();
+  check_options();
   check_dataset();
 }

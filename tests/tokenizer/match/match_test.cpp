@@ -2,8 +2,8 @@
 
 #include "formats/base/buffer.hpp"
 #include "formats/base/error.hpp"
-#include "lib/match/regex.hpp"
-#include "lib/match/trie.hpp"
+#include "lib/tokenizer/match/regex.hpp"
+#include "lib/tokenizer/match/trie.hpp"
 #include "lib/tokenizer/start_filter.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/random.hpp"
@@ -72,12 +72,31 @@ TEST_CASE("regexes keep the meaning that their own engine gives them", "[match]"
   CHECK(matches(R"(\d{1,2}+)", "12345", spec::Pattern::Syntax::kRust) == "[12][34][5]");
   CHECK(matches(R"((?<=a)b|\bc)", "abb c ac") == "[b][c]");
   CHECK(matches(R"((?i:ss))", "\u00DF") == "[\u00DF]");
+  CHECK(matches(R"(a{,})", "aa{,}") == "[a{,}]");
+  CHECK(matches(R"(\G\h\h)", "0aF1x23") == "[0a][F1]");
   CHECK(matches(R"(a*)", "baa\u00E9") == "[][aa][]");
+}
+
+TEST_CASE("each engine folds case in its own places", "[match]") {
+  constexpr auto kRust = spec::Pattern::Syntax::kRust;
+  for (const auto syntax : {spec::Pattern::Syntax::kOniguruma, kRust}) {
+    CHECK(matches(R"((?i)[^a-z]+)", "Hello, K\u212A!", syntax) == "[, ][!]");
+    CHECK(matches(R"((?i)[^\p{L}]+)", "\u03B9.\u0345", syntax) == "[.]");
+    CHECK(matches("(?i:\u0434)", "\u0414\u0434", syntax) == "[\u0414][\u0434]");
+  }
+  CHECK(matches(R"((?i)\p{Lu}+)", "Hello") == "[H]");
+  CHECK(matches(R"((?i)\p{Lu}+)", "Hello", kRust) == "[Hello]");
+  CHECK(matches(R"((?i)[\p{Lu}]+)", "Hello") == "[Hello]");
+  CHECK(matches(R"((?i)[[^a]])", "aAb") == "[a][A][b]");
+  CHECK(matches(R"((?i)[[^a]])", "aAb", kRust) == "[b]");
+  CHECK(matches(R"((?i:.)a)", "ssa") == "[sa]");
+  CHECK(matches(R"(a(?i)b|c)", "C aC") == "[aC]");
+  CHECK(matches(R"(a(?i)b|c)", "C aC", kRust) == "[C][C]");
 }
 
 TEST_CASE("a malformed or unknown regex is an error", "[match]") {
   for (const char* regex :
-       {"(", ")", "[a", "a\\", "[z-a]", "\\p{Klingon}", "\\p{L", "\\x{110000}", "\\G", "*+",
+       {"(", ")", "[a", "a\\", "[z-a]", "\\p{Klingon}", "\\p{L", "\\x{110000}", "\\K", "*+",
         "\\p{accent}", "\\p{numeric}", "\\p{bert chinese}", "\\p{\\s}"}) {
     INFO(regex);
     CHECK_THROWS_AS(matches(regex, ""), Error);

@@ -2,8 +2,8 @@
 #include <numeric>
 
 #include "formats/base/bytes.hpp"
-#include "lib/models/character_seeds.hpp"
-#include "lib/models/merging.hpp"
+#include "lib/tokenizer/models/character_seeds.hpp"
+#include "lib/tokenizer/models/merging.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/random.hpp"
 
@@ -81,7 +81,7 @@ Ids by_heap(const MergeTable& table, const Ids& atoms) {
 
 Ids by_merge_short(const MergeTable& table, const Ids& atoms) {
   ShortPiece piece;
-  piece.assign(table, atoms);
+  piece.assign(atoms);
   ShortPiece::merge(table, {&piece, 1});
   Ids ids;
   piece.for_each_token([&](TokenId id, uint32_t) { ids.push_back(id); });
@@ -154,11 +154,12 @@ TEST_CASE("a piece whose characters are seeded encodes as its bytes do", "[model
            uint32_t(round % 3 == 0 ? merges.size() : random.below(round % 3 == 1 ? 1000 : 5))});
     }
     const MergeTable table(merges);
-    std::vector<CharacterSeeds::Edges> edges(tokens.size());
+    std::vector<EdgeThreats::Edges> edges(tokens.size());
     std::transform(tokens.begin(), tokens.end(), edges.begin(), [](const std::string& token) {
-      return CharacterSeeds::Edges{uint8_t(token[0]), uint8_t(token.back()), token.size() <= 3};
+      return EdgeThreats::Edges{uint8_t(token[0]), uint8_t(token.back()), token.size() <= 3};
     });
-    CharacterSeeds seeds(table, byte_ids, edges);
+    const EdgeThreats threats(table, edges);
+    CharacterSeeds seeds(table, byte_ids, threats);
     for (int i = 0; i < 20; ++i) {
       const std::string text = random.mix(kCharacters, 12);
       Ids atoms(text.size() + 1);

@@ -1,4 +1,4 @@
-#include "lib/models/running_unigram.hpp"
+#include "lib/tokenizer/models/running_unigram.hpp"
 
 #include "tests/support/catch.hpp"
 #include "tests/support/random.hpp"
@@ -20,7 +20,8 @@ TEST_CASE("deferring close words gives the ids of one float search over the whol
       settings.scores.push_back(
           float(-8.0 * double(std::strlen(token)) + 0.003 * double(random.below(40))));
     }
-    const RunningUnigram model(settings, vocabulary);
+    TableStore store;
+    const RunningUnigram model(settings, vocabulary, store);
 
     ModelScratch scratch;
     std::string text;

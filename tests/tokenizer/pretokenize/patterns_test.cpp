@@ -2,8 +2,8 @@
 
 #include "formats/base/error.hpp"
 #include "formats/base/utf8.hpp"
-#include "lib/match/regex.hpp"
-#include "lib/pretokenize/scanner.hpp"
+#include "lib/tokenizer/match/regex.hpp"
+#include "lib/tokenizer/pretokenize/scanner.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/random.hpp"
 
@@ -65,7 +65,7 @@ TEST_CASE("the scalar scanner equals each pattern's regex on both engines", "[pr
       for (const std::string_view regex : regexes)
         matchers.push_back(compile({syntax, std::string(regex)}));
       if (compile == compile_regex && syntax == Syntax::kOniguruma)
-        CHECK_FALSE(matchers.back()->backtracks());
+        CHECK(matchers.back()->engine() == Engine::kRe2);
       for (int round = 0; round < 3000; ++round) {
         const std::string text = random.mix(test::kAwkwardFragments, 30);
         Views expected{text};
@@ -87,12 +87,12 @@ TEST_CASE("every pattern splits the two sides of a seam as it splits the whole",
     const std::string_view right = std::string_view(text).substr(at);
     if (at == 0 || !always_splits(utf8::last(left), utf8::first(right))) continue;
     ++seams;
-    for (size_t i = 0; i < kKnownPatterns; ++i) {
-      Views apart = by_scanner(KnownPattern(i), left);
-      for (const std::string_view piece : by_scanner(KnownPattern(i), right))
+    for (size_t i = 0; i < std::size(kKnownPatterns); ++i) {
+      Views apart = by_scanner(kKnownPatterns[i].value, left);
+      for (const std::string_view piece : by_scanner(kKnownPatterns[i].value, right))
         apart.push_back(piece);
       INFO("pattern " << i << ", " << printable(left) << " | " << printable(right));
-      REQUIRE(apart == by_scanner(KnownPattern(i), text));
+      REQUIRE(apart == by_scanner(kKnownPatterns[i].value, text));
     }
   }
   CHECK(seams > 2000);

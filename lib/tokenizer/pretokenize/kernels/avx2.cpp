@@ -1,7 +1,8 @@
 #include <immintrin.h>
 
-#include "lib/pretokenize/kernels/kernels.hpp"
-#include "lib/pretokenize/kernels/window_scan.hpp"
+#include "lib/tokenizer/pretokenize/kernels/kernels.hpp"
+#include "lib/tokenizer/pretokenize/kernels/lane_keys.hpp"
+#include "lib/tokenizer/pretokenize/kernels/window_scan.hpp"
 
 namespace tokmill::kernels {
 namespace {
@@ -43,11 +44,35 @@ class Block {
   __m256i high_;
 };
 
+struct Lanes {
+  using Words = uint64_t __attribute__((vector_size(32)));
+
+  static Words widen(const uint32_t* at) {
+    return Words(_mm256_cvtepu32_epi64(_mm_loadu_si128(reinterpret_cast<const __m128i*>(at))));
+  }
+  static Words smaller(Words words, uint32_t limit) {
+    return Words(_mm256_min_epu32(__m256i(words), _mm256_set1_epi64x(limit)));
+  }
+  static Words ones_shifted_left(Words by) {
+    return Words(_mm256_sllv_epi64(_mm256_set1_epi64x(-1), __m256i(by)));
+  }
+  static Words ones_shifted_right(Words by) {
+    return Words(_mm256_srlv_epi64(_mm256_set1_epi64x(-1), __m256i(by)));
+  }
+  static void gather(const char* text, const uint32_t* starts, Words& first, Words& second) {
+    const auto piece = [&](size_t i) { return reinterpret_cast<const __m128i*>(text + starts[i]); };
+    const __m256i even = _mm256_loadu2_m128i(piece(2), piece(0));
+    const __m256i odd = _mm256_loadu2_m128i(piece(3), piece(1));
+    first = Words(_mm256_unpacklo_epi64(even, odd));
+    second = Words(_mm256_unpackhi_epi64(even, odd));
+  }
+};
+
 template <KnownPattern Pattern>
 using Scans = WindowScan<Block, Pattern>;
 
 }  // namespace
 
-Scan avx2(KnownPattern pattern) { return select<Scans>(pattern); }
+Kernel avx2() { return {"avx2", select<Scans>, make_keys<Lanes>}; }
 
 }  // namespace tokmill::kernels

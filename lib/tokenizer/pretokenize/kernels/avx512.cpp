@@ -1,7 +1,8 @@
 #include <immintrin.h>
 
-#include "lib/pretokenize/kernels/kernels.hpp"
-#include "lib/pretokenize/kernels/window_scan.hpp"
+#include "lib/tokenizer/pretokenize/kernels/kernels.hpp"
+#include "lib/tokenizer/pretokenize/kernels/lane_keys.hpp"
+#include "lib/tokenizer/pretokenize/kernels/window_scan.hpp"
 
 namespace tokmill::kernels {
 namespace {
@@ -37,11 +38,46 @@ class Block {
   __m512i bytes_;
 };
 
+/// GCC 12 warns of its own headers unless these operations have a mask.
+struct Lanes {
+  using Words = uint64_t __attribute__((vector_size(64)));
+  static constexpr __mmask8 kAll = 0xFF;
+
+  static Words widen(const uint32_t* at) {
+    const __m256i narrow = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(at));
+    return Words(_mm512_maskz_cvtepu32_epi64(kAll, narrow));
+  }
+  static Words smaller(Words words, uint32_t limit) {
+    return Words(_mm512_maskz_min_epu64(kAll, __m512i(words), _mm512_set1_epi64(limit)));
+  }
+  static Words ones_shifted_left(Words by) {
+    return Words(_mm512_maskz_sllv_epi64(kAll, _mm512_set1_epi64(-1), __m512i(by)));
+  }
+  static Words ones_shifted_right(Words by) {
+    return Words(_mm512_maskz_srlv_epi64(kAll, _mm512_set1_epi64(-1), __m512i(by)));
+  }
+  static void gather(const char* text, const uint32_t* starts, Words& first, Words& second) {
+    const auto piece = [&](size_t i) {
+      return _mm_loadu_si128(reinterpret_cast<const __m128i*>(text + starts[i]));
+    };
+    const auto every_other_from = [&](size_t i) {
+      __m512i pieces = _mm512_zextsi128_si512(piece(i));
+      pieces = _mm512_inserti32x4(pieces, piece(i + 2), 1);
+      pieces = _mm512_inserti32x4(pieces, piece(i + 4), 2);
+      return _mm512_inserti32x4(pieces, piece(i + 6), 3);
+    };
+    const __m512i even = every_other_from(0);
+    const __m512i odd = every_other_from(1);
+    first = Words(_mm512_maskz_unpacklo_epi64(kAll, even, odd));
+    second = Words(_mm512_maskz_unpackhi_epi64(kAll, even, odd));
+  }
+};
+
 template <KnownPattern Pattern>
 using Scans = WindowScan<Block, Pattern>;
 
 }  // namespace
 
-Scan avx512(KnownPattern pattern) { return select<Scans>(pattern); }
+Kernel avx512() { return {"avx512", select<Scans>, make_keys<Lanes>}; }
 
 }  // namespace tokmill::kernels

@@ -1,4 +1,4 @@
-#include "lib/pretokenize/kernels/kernels.hpp"
+#include "lib/tokenizer/pretokenize/kernels/kernels.hpp"
 
 namespace tokmill {
 namespace {
@@ -16,16 +16,17 @@ struct ScalarScan {
 }  // namespace
 
 std::vector<Kernel> available_kernels() {
-  std::vector<Kernel> kernels{{"scalar", kernels::select<ScalarScan>}};
+  std::vector<Kernel> kernels{{"scalar", kernels::select<ScalarScan>, make_keys_singly}};
 #if defined(__x86_64__)
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2")) {
-    kernels.push_back({"avx2", kernels::avx2});
+    kernels.push_back(kernels::avx2());
     // VBMI2 also rules out the first CPUs with AVX-512, which lowered their clock for it.
-    if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vbmi2"))
-      kernels.push_back({"avx512", kernels::avx512});
+    if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
+        __builtin_cpu_supports("avx512vbmi2"))
+      kernels.push_back(kernels::avx512());
   }
 #elif defined(__aarch64__)
-  kernels.push_back({"neon", kernels::neon});
+  kernels.push_back(kernels::neon());
 #endif
   return kernels;
 }

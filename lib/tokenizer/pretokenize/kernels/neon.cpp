@@ -1,7 +1,7 @@
 #include <arm_neon.h>
 
-#include "lib/pretokenize/kernels/kernels.hpp"
-#include "lib/pretokenize/kernels/window_scan.hpp"
+#include "lib/tokenizer/pretokenize/kernels/kernels.hpp"
+#include "lib/tokenizer/pretokenize/kernels/window_scan.hpp"
 
 namespace tokmill::kernels {
 namespace {
@@ -53,6 +53,6 @@ using Scans = WindowScan<Block, Pattern>;
 
 }  // namespace
 
-Scan neon(KnownPattern pattern) { return select<Scans>(pattern); }
+Kernel neon() { return {"neon", select<Scans>, make_keys_singly}; }
 
 }  // namespace tokmill::kernels

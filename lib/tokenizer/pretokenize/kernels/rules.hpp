@@ -2,13 +2,16 @@
 
 #include <cstdint>
 
-#include "lib/pretokenize/char_class.hpp"
-#include "lib/pretokenize/scanner.hpp"
+#include "lib/tokenizer/pretokenize/char_class.hpp"
+#include "lib/tokenizer/pretokenize/scanner.hpp"
 
 #define TOKMILL_INLINE [[gnu::always_inline]] inline
 
 /// The known patterns as algebra on bit masks. Bit i stands for byte i of a 64-byte window that
 /// begins at a piece start, so `x << 1` marks the bytes that follow those of x.
+///
+/// The examples put bit 0 on the left, under the text, with _ for a space and $ for a line feed. A
+/// shift or a carry towards higher bits therefore moves to the right.
 namespace tokmill::kernels {
 
 using Mask = uint64_t;
@@ -35,6 +38,11 @@ TOKMILL_INLINE Mask lowest(Mask x) { return x & (0 - x); }
 TOKMILL_INLINE Mask run_starts(Mask x) { return x & ~(x << 1); }
 
 /// The byte after each run of `run` that starts at a bit of `from`: the carry ripples through it.
+///
+///     run          .111..11.11.
+///     from         .1.......1..
+///     past_run     ....1......1
+///     rest_of_run  .111.....11.
 TOKMILL_INLINE Mask past_run(Mask from, Mask run) { return (from + run) & ~run; }
 
 /// The bytes of `run` from each bit of `from` to the end of its run.
@@ -51,6 +59,11 @@ TOKMILL_INLINE Mask last_space_before(const Window& w, Mask spaces, Mask solid) 
 }
 
 /// \s*[\r\n]+|\s+(?!\S)|\s+, without the newlines that punctuation has `taken`.
+///
+///     text               a_$_$___b
+///     run_starts         .1.......
+///     after_newline      .....1...   not the blank between the two line feeds
+///     last_space_before  .......1.   the pieces: a  _$_$  __  _b
 TOKMILL_INLINE Mask whitespace_starts(const Window& w, Mask taken, Mask solid) {
   Mask after_newline = w.blank & (w.newline << 1);
   // Blanks that lead to another newline stay in the piece.
@@ -63,7 +76,7 @@ TOKMILL_INLINE Mask whitespace_starts(const Window& w, Mask taken, Mask solid) {
          last_space_before(w, w.blank, solid);
 }
 
-/// \p{N}{1,Group}
+/// \p{N}{1,Group}. Each turn of the loop finds one more group in every run at once.
 template <unsigned Group>
 TOKMILL_INLINE Mask number_starts(const Window& w) {
   if constexpr (Group == 1) return w.number & ~w.trailing;
@@ -100,6 +113,14 @@ TOKMILL_INLINE Mask attach_contractions(const Window& w, Mask starts, Mask word)
 }
 
 /// GPT-2: runs of one class, each with the space before it.
+///
+///     text                Go__on,_it's_42!
+///     runs                1...1.1.1.11.1.1
+///     not after a space   1.....1...11...1
+///     run_starts(spaces)  ..1....1....1...
+///     last_space_before   ...1...1....1...
+///     starts              1.11..11..111..1
+///     with contractions   1.11..11..1.1..1   the pieces: Go  _  _on  ,  _it  's  _42  !
 TOKMILL_INLINE Splits split_by_class(const Window& w) {
   const Mask spaces = w.blank | w.newline;
   const Mask solid = w.in_text & ~spaces;
@@ -112,6 +133,14 @@ TOKMILL_INLINE Splits split_by_class(const Window& w) {
 
 /// Llama 3 and o200k: a word takes one blank or lone punctuation mark before it, and punctuation
 /// takes the newlines after it. o200k also splits at capitals.
+///
+///     text                f(x)_=_12345;$$if
+///     punctuation         .1.1.1......1....
+///     taken               .............11..
+///     punctuation_starts  .1.1........1....   not =, whose piece starts at the space
+///     word_starts         1..............1.   not x, whose piece starts at the bracket
+///     number_starts       .......1..1......
+///     whitespace_starts   ....1.1..........   the pieces: f  (x  )  _=  _  123  45  ;$$  if
 template <PatternTraits Traits>
 TOKMILL_INLINE Splits split_with_prefix(const Window& w) {
   constexpr bool kByCase = Traits.family == PatternTraits::kByCase;
@@ -126,6 +155,7 @@ TOKMILL_INLINE Splits split_with_prefix(const Window& w) {
   Splits splits{word_starts | punctuation_starts | number_starts<Traits.digit_group>(w) |
                 whitespace_starts(w, taken, solid)};
   if constexpr (kByCase) {
+    // A capital after a small letter starts a piece. Some letters count as both.
     const Mask either = w.caseless | w.mark;
     splits.starts |= w.upper & ((word & ~(w.upper | either)) << 1);
     if constexpr (Traits.contractions) splits.starts = attach_contractions(w, splits.starts, word);
@@ -135,6 +165,7 @@ TOKMILL_INLINE Splits split_with_prefix(const Window& w) {
     splits.starts = split_contractions(w, splits.starts, true);
   }
   if constexpr (Traits.whole_last_whitespace) {
+    // No piece starts within the whitespace that ends the window.
     const Mask kept = solid | taken;
     const Mask last_run = kept == 0 ? ~Mask{0} : ~Mask{1} << (63 - __builtin_clzll(kept));
     splits.starts &= ~(last_run << 1);
@@ -149,6 +180,7 @@ TOKMILL_INLINE Splits split_deepseek(const Window& w) {
   const Mask symbol = w.symbol & ~w.han_or_kana;
   const Mask taken = rest_of_run(w.newline & (symbol << 1), w.newline);
   const Mask symbol_starts = run_starts(symbol) & ~(w.space << 1);
+  // The ASCII letters that follow a lone ASCII symbol, and end with their run.
   const Mask led = ((symbol_starts & ~w.non_ascii) << 1) & ascii_letter;
   const Mask word_starts =
       (run_starts(word) & ~(w.blank << 1) & ~led) | (past_run(led, ascii_letter) & word);

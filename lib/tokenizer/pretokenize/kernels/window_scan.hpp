@@ -1,7 +1,7 @@
 #pragma once
 
 #include "formats/base/utf8.hpp"
-#include "lib/pretokenize/kernels/rules.hpp"
+#include "lib/tokenizer/pretokenize/kernels/rules.hpp"
 
 /// The vector scanner, written once over a small CPU layer:
 ///
