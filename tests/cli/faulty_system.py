@@ -48,4 +48,4 @@ def preloading(source):
 def skip_if_sanitized():
     program = Path(TOKMILL).read_bytes()
     if b"__asan_init" in program or b"__tsan_init" in program:
-        pytest.skip("sanitizers reserve terabytes of address space")
+        pytest.skip("sanitizers take memory, and terabytes of address space")

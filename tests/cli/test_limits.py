@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 
 from cli import (
-    TOKMILL,
     documents,
     encode,
     error,
@@ -21,6 +20,7 @@ from cli import (
     run,
     write,
 )
+from faulty_system import skip_if_sanitized
 
 MIB = 1 << 20
 # What comes before, inside, between and after the records.
@@ -33,9 +33,7 @@ LAYOUTS = {
 
 @pytest.fixture(scope="module")
 def memory_cap():
-    program = Path(TOKMILL).read_bytes()
-    if b"__asan_init" in program or b"__tsan_init" in program:
-        pytest.skip("sanitizers reserve terabytes of address space")
+    skip_if_sanitized()
     return limited("AS", 400 * MIB)
 
 

@@ -3,21 +3,19 @@
 import shlex
 import subprocess
 import sys
-from pathlib import Path
 
 import pyarrow as pa
 import pytest
 
 from cli import TOKMILL, error, limited, listed_errors, manifest, parquet, write, zstd
+from faulty_system import skip_if_sanitized
 
 MIB = 1 << 20
 
 
 @pytest.fixture(autouse=True, scope="module")
 def without_sanitizers():
-    program = Path(TOKMILL).read_bytes()
-    if b"__asan_init" in program or b"__tsan_init" in program:
-        pytest.skip("sanitizers take memory of their own")
+    skip_if_sanitized()
 
 
 def peak(command, code=0, threads=2):
