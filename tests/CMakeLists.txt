@@ -10,7 +10,7 @@ else()
 endif()
 add_test(NAME kernels COMMAND kernel_check)
 
-# Only the preset `fuzz` can link the fuzzer, but lint needs to know its sources.
+# Only the preset `asan` can link the fuzzer, but lint needs to know its sources.
 if(NOT TOKMILL_KERNELS_ONLY)
   add_subdirectory(fuzz)
   add_executable(tokmill_simulation EXCLUDE_FROM_ALL pipeline/simulation.cpp)

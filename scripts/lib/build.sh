@@ -9,8 +9,6 @@ BUILD_PACKAGES=(
 )
 # shellcheck disable=SC2034  # For the scripts that source this file.
 LINT_PACKAGES=(clang-format clang-tidy jq python3-dev shellcheck)
-# shellcheck disable=SC2034
-FUZZ_PACKAGES=(clang libclang-rt-dev)
 
 build_dir() {
   if [[ $1 == release ]]; then echo "$ROOT/build"; else echo "$ROOT/build/$1"; fi
@@ -32,7 +30,8 @@ configure() {
   local options=()
   [[ -z ${CI:-} ]] || options+=(-DTOKMILL_WERROR=ON)
   need_packages "${BUILD_PACKAGES[@]}"
-  [[ $1 =~ ^(aarch64|arm64|fuzz|portable)$ ]] || options+=(-DTOKMILL_PYARROW="$(arrow_folder)")
+  [[ $1 != asan ]] || need_packages clang libclang-rt-dev
+  [[ $1 =~ ^(aarch64|arm64|portable)$ ]] || options+=(-DTOKMILL_PYARROW="$(arrow_folder)")
   cmake -S "$ROOT" --preset "$1" --log-level=WARNING "${options[@]}" "${@:2}" >&2
 }
 
