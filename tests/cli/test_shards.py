@@ -26,7 +26,7 @@ from cli import (
 )
 
 WORDS = ["hello", " world", " ", "é", "中", '"', ",", "\n", "\n\n", "\r\n", "\n \n", "<|>"]
-IS_THOROUGH = os.environ.get("CI")
+IS_THOROUGH = os.environ.get("TOKMILL_TEST_THOROUGHLY")  # By CI, for the release build.
 COUNTS = range(1, 65) if IS_THOROUGH else [*range(1, 15), 23, 32, 64]
 SCHEDULERS = (
     "SLURM_",
