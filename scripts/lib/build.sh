@@ -24,13 +24,21 @@ arrow_folder() {
   say "Apache Arrow could not be installed, so this build will read neither Parquet nor Arrow"
 }
 
+prepare_asan() {
+  local cache=$ROOT/build/asan/CMakeCache.txt
+  # llvm has the program that puts functions' names and lines in a report.
+  need_packages clang libclang-rt-dev llvm
+  # When a folder's compiler changes, CMake forgets the preset's flags, and so the sanitizers.
+  grep -qs '^CMAKE_CXX_COMPILER:.*clang++$' "$cache" || rm -rf "$ROOT/build/asan"
+}
+
 # configure PRESET [OPTION]...
 # Warnings are errors only in CI: a newer compiler must not stop a user's build.
 configure() {
   local options=()
   [[ -z ${CI:-} ]] || options+=(-DTOKMILL_WERROR=ON)
   need_packages "${BUILD_PACKAGES[@]}"
-  [[ $1 != asan ]] || need_packages clang libclang-rt-dev
+  [[ $1 != asan ]] || prepare_asan
   [[ $1 =~ ^(aarch64|arm64|portable)$ ]] || options+=(-DTOKMILL_PYARROW="$(arrow_folder)")
   cmake -S "$ROOT" --preset "$1" --log-level=WARNING "${options[@]}" "${@:2}" >&2
 }
