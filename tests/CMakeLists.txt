@@ -44,4 +44,6 @@ list(TRANSFORM sources REPLACE "^(.*/)?([^/]+)/[^/]+$" "\\2" OUTPUT_VARIABLE par
 list(REMOVE_DUPLICATES parts)
 foreach(part ${parts})
   add_test(NAME ${part} COMMAND tokmill_tests "[${part}]")
+  # Catch2 2 counts that as a success.
+  set_tests_properties(${part} PROPERTIES FAIL_REGULAR_EXPRESSION "No tests ran")
 endforeach()

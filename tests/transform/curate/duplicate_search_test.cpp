@@ -7,7 +7,7 @@
 namespace tokmill {
 namespace {
 
-TEST_CASE("documents whose hashes collide are duplicates only if their ids are equal") {
+TEST_CASE("documents whose hashes collide are duplicates only if their ids are equal", "[curate]") {
   const size_t size = GENERATE(3, 200000);
   const test::Folder folder;
   std::string lines;

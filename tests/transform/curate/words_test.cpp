@@ -25,7 +25,7 @@ std::vector<std::string> plain_grams(std::string_view text, size_t n, Punctuatio
   return grams;
 }
 
-TEST_CASE("runs of words have one hash each, however the text is cut") {
+TEST_CASE("runs of words have one hash each, however the text is cut", "[curate]") {
   test::Random random(1);
   for (const Punctuation punctuation : {Punctuation::kInWords, Punctuation::kBetweenWords}) {
     for (const size_t n : {1, 2, 5}) {
@@ -56,7 +56,7 @@ TEST_CASE("runs of words have one hash each, however the text is cut") {
   }
 }
 
-TEST_CASE("MinHash estimates the similarity of sets of any size without bias") {
+TEST_CASE("MinHash estimates the similarity of sets of any size without bias", "[curate]") {
   uint64_t drawn = 0;
   const auto draw = [&](size_t count) {
     std::vector<uint64_t> hashes(count);
