@@ -28,6 +28,7 @@ ASKED_FOR = (
     "patterns",
     "chat",
     "turns",
+    "similar",
     "fairseq",
     "simulated",
     "before",
