@@ -15,14 +15,13 @@ Set set_of(std::initializer_list<std::string_view> categories, Ranges others) {
 }
 
 bool is_case_ignorable(char32_t c) {
-  static const Set kIgnorable = set_of({"Mn", "Me", "Cf", "Lm", "Sk"}, {{'\'', '\''},
-                                                                        {'.', '.'},
-                                                                        {':', ':'},
-                                                                        {0xB7, 0xB7},
-                                                                        {0x387, 0x387},
-                                                                        {0x2018, 0x2019},
-                                                                        {0x2024, 0x2024},
-                                                                        {0x2027, 0x2027}});
+  // Those that Unicode's rules for word breaks allow within a word.
+  static const Ranges kWithinWords = {
+      {'\'', '\''},     {'.', '.'},       {':', ':'},       {0xB7, 0xB7},
+      {0x387, 0x387},   {0x55F, 0x55F},   {0x5F4, 0x5F4},   {0x2018, 0x2019},
+      {0x2024, 0x2024}, {0x2027, 0x2027}, {0xFE13, 0xFE13}, {0xFE52, 0xFE52},
+      {0xFE55, 0xFE55}, {0xFF07, 0xFF07}, {0xFF0E, 0xFF0E}, {0xFF1A, 0xFF1A}};
+  static const Set kIgnorable = set_of({"Mn", "Me", "Cf", "Lm", "Sk"}, kWithinWords);
   return kIgnorable.contains(c);
 }
 

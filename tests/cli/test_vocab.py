@@ -2,6 +2,7 @@
 
 import random
 import sys
+import unicodedata
 from collections import Counter
 from pathlib import Path
 
@@ -120,6 +121,9 @@ def test_lowercase_equals_python():
         "Α.Σ",
     ]
     words += [f"A{chr(point)}" for point in range(0x80, 0x530)]
+    # Some punctuation does not end a word, so a sigma before it is not final.
+    signs = [sign for sign in map(chr, range(0x10000)) if unicodedata.category(sign)[0] == "P"]
+    words += [f"ΦΣ{sign}Φ" for sign in signs]
     text = " ".join(words)
     write("in.txt", text)
     assert vocab("in.txt --lowercase") == listing(Counter(text.lower().split()))
