@@ -50,6 +50,17 @@ void append_struct(std::string& out, const arrow::StructArray& array, int64_t at
   out += '}';
 }
 
+/// JSON has only strings for keys, so any other is spelled as one.
+void append_key(std::string& out, const arrow::Array& keys, int64_t at) {
+  std::string key;
+  append_json(key, keys, at);
+  if (key.starts_with('"')) {
+    out += key;
+  } else {
+    append_raw_json_string(out, key);
+  }
+}
+
 void append_list(std::string& out, const arrow::Array& array, int64_t at) {
   const bool is_map = array.type_id() == arrow::Type::MAP;
   out += is_map ? '{' : '[';
@@ -59,7 +70,7 @@ void append_list(std::string& out, const arrow::Array& array, int64_t at) {
       if (i > first) out += ',';
       if (is_map) {
         const auto& pairs = static_cast<const arrow::StructArray&>(*list.values());
-        append_json(out, *pairs.field(0), i);
+        append_key(out, *pairs.field(0), i);
         append_json(out += ':', *pairs.field(1), i);
       } else {
         append_json(out, *list.values(), i);

@@ -134,6 +134,17 @@ def test_types_of_tables():
         assert documents(f"a.parquet --where '{test}'") == ["b"], test
 
 
+@pytest.mark.parametrize(
+    ("keys", "spelt"), [([1, 2], "2"), ([0.5, 1.5], "1.5"), ([False, True], "true")]
+)
+def test_a_map_whose_keys_are_no_strings(keys, spelt):
+    kind = pa.map_(pa.array(keys).type, pa.int32())
+    maps = pa.array([[(key, 7)] for key in keys], kind)
+    write("a.parquet", parquet({"text": ["a", "b"], "map": maps}))
+    assert documents("a.parquet --keep map") == ["a", "b"]
+    assert report("locate out --document 1")["fields"] == {"map": {spelt: 7}}
+
+
 def test_parquet_reads_only_the_columns_that_it_needs():
     columns = {"text": ["a", "b"], "other": ["unwanted" * 20, "x"], "score": [1, 2]}
     data = parquet(columns, compression="none", write_page_checksum=True, write_statistics=False)
