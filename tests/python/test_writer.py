@@ -47,6 +47,14 @@ def test_a_failure_leaves_what_was_there():
     assert folder_contents() == before
 
 
+@pytest.mark.parametrize("prefix", ["s3://bucket/out", "hf://datasets/a/b", "http://127.0.0.1/out"])
+@pytest.mark.parametrize("name", ["megatron", "parquet"])
+def test_a_url_is_not_taken_for_a_folder(prefix, name):
+    with pytest.raises(tokmill.UsageError, match="URL"):
+        tokmill.Writer(prefix, format=name)
+    assert not list(Path().iterdir())
+
+
 def test_origins():
     write("a.jsonl", '{"text": "abcdefg", "id": "é"}\n{"text": "xy", "id": 2}\n')
     tokmill.encode("a.jsonl", "bytes", "a", keep=["id"], where="id != 3", min_tokens=2)

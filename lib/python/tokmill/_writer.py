@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from tokmill import _native
 from tokmill._arrays import integers, path_bytes
+from tokmill._errors import UsageError
 from tokmill._options import Format
 from tokmill._program import call
 from tokmill._tokenizer import Tokenizer
@@ -33,6 +34,8 @@ class Writer:
         format: Format = "megatron",
         dtype: Literal["auto"] | DTypeLike = "auto",
     ) -> None:
+        if "://" in os.fspath(prefix):
+            raise UsageError("a Writer needs a prefix on a disk, not a URL; merge() uploads to S3")
         if isinstance(tokenizer, str | os.PathLike):
             tokenizer = Tokenizer(tokenizer)
         type_name = dtype if isinstance(dtype, str) else np.dtype(dtype).name
