@@ -17,18 +17,13 @@ ChatTokenizer::Encoded ChatTokenizer::encode(std::span<const std::string_view> r
                                              unsigned threads) const {
   constexpr size_t kAtOnce = 64;
   Encoded all;
-  size_t dealt = 0;
+  const size_t groups = (records.size() + kAtOnce - 1) / kAtOnce;
   const auto work = [&](Seat& seat) {
     const std::unique_ptr<IdSource> encoder = chat_encoder(encoding_);
     DocumentBatch batch;
     TokenBatch tokens;
-    size_t first = 0;
-    const auto deal = [&] {
-      first = dealt;
-      dealt += kAtOnce;
-      return first < records.size();
-    };
-    while (seat.take(deal)) {
+    while (seat.take_one_of(groups)) {
+      const size_t first = seat.task() * kAtOnce;
       batch.parts.clear();
       for (size_t i = first; i < std::min(first + kAtOnce, records.size()); ++i)
         batch.parts.push_back({records[i]});

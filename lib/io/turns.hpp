@@ -21,6 +21,12 @@ class Seat {
   /// Ends the thread's last task, and calls `deal()` to get its next, while no other thread does.
   /// False if that returns false, or if the job has failed.
   bool take(const std::function<bool()>& deal);
+  /// The same for a job of `count` tasks, which need only their numbers.
+  bool take_one_of(uint64_t count) {
+    return take([&] { return number_ < count; });
+  }
+  /// The number of the task that was taken last, from 0.
+  uint64_t task() const { return number_; }
   /// Returns once all earlier tasks have passed. It may be called again.
   void wait();
   /// Lets later tasks go ahead. A task that needs no turn may pass without waiting.

@@ -83,15 +83,9 @@ void export_staged(Publisher& publisher, const DatasetShape& shape, std::span<co
 
   SinkFolder folder(publisher);
   std::vector<Checksum> sums(layers.size());
-  size_t dealt = 0;
   take_turns(unsigned(std::min<size_t>(run.threads, parts.size())), [&](Seat& seat) {
-    size_t number = 0;
-    const auto deal = [&] {
-      number = dealt;
-      ++dealt;
-      return number < parts.size();
-    };
-    while (seat.take(deal)) {
+    while (seat.take_one_of(parts.size())) {
+      const size_t number = seat.task();
       Part part(staged, parts[number]);
       sink->write_part(part, part_suffix(shape.format, number, parts.size()), folder);
       seat.wait();

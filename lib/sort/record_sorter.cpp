@@ -166,18 +166,12 @@ void RecordSorter::deal_again(const Bucket& bucket, RecordSorter& to) {
 }
 
 void RecordSorter::sort_each(std::span<const Bucket> buckets, const MakeConsumer& make_consumer) {
-  size_t next = 0;
   take_turns(unsigned(std::min<size_t>(threads_, buckets.size())), [&](Seat& seat) {
     const Consumer consume = make_consumer(seat);
     Buffer<char> stored;
     Buffer<Record> records;
-    size_t own = 0;
-    const auto deal = [&] {
-      own = next++;
-      return own < buckets.size();
-    };
-    while (seat.take(deal)) {
-      const Bucket& bucket = buckets[own];
+    while (seat.take_one_of(buckets.size())) {
+      const Bucket& bucket = buckets[seat.task()];
       stored.clear();
       records.clear();
       for (const Shelf::Tape tape : bucket.tapes) shelf_.take_all(tape, stored);

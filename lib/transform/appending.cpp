@@ -32,18 +32,13 @@ void append_converted(const StoredDataset& source, const StoredDataset::Part& pa
   constexpr uint64_t kBlock = uint64_t{256} << 10;
   const IndexLayout to{writer.shape().format, writer.shape().type};
   const File file(part.path);
-  uint64_t next = 0;
+  const uint64_t blocks = (part.size + kBlock - 1) / kBlock;
   Checksum whole;
   take_turns(unsigned(std::min<uint64_t>(threads, part.size / kBlock + 1)), [&](Seat& seat) {
     Buffer<char> stored;
     PackedBatch batch;
-    uint64_t at = 0;
-    const auto deal = [&] {
-      at = next;
-      next += kBlock;
-      return at < part.size;
-    };
-    while (seat.take(deal)) {
+    while (seat.take_one_of(blocks)) {
+      const uint64_t at = seat.task() * kBlock;
       stored.resize(std::min(kBlock, part.size - at));
       file.read_at(part.offset + at, stored);
       const Checksum sum = Checksum::of(view(stored));
