@@ -18,10 +18,10 @@ def isolated(tmp_path, monkeypatch):
     work = tmp_path / "work"
     work.mkdir()
     monkeypatch.chdir(work)
+    services = ("HF_", "HUGGING", "TRANSFORMERS_OFFLINE", "AWS_", "XDG_")
+    own = ("TOKMILL_KERNEL", "TOKMILL_CACHE", "TOKMILL_HTTP")
     for name in list(os.environ):
-        if name.startswith(
-            ("HF_", "AWS_", "XDG_", "TOKMILL_KERNEL", "TOKMILL_CACHE", "TOKMILL_HTTP")
-        ) or name.lower().endswith("_proxy"):
+        if name.startswith(services + own) or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("TOKMILL_CACHE_DIR", str(tmp_path / "compiled"))
     monkeypatch.setenv("HF_HOME", str(tmp_path / "hf"))

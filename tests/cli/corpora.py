@@ -4,36 +4,20 @@ import bz2
 import gzip
 import io
 import lzma
-import tarfile
 
 import pyarrow as pa
 import pyarrow.feather
 
 from cli import csv_rows, json_array, jsonl, parquet, write, zstd
+from containers import arrow_stream, lz4, tar
 from curating import stories
 
 ODD_NAMES = ["a b+c", "ü%41#?&=", "x[1]*", "<&>'\"", "-a", "a.b/c", "a/b", "a-b/c", "~", "日本/語"]
 
 
-def arrow_stream(texts):
-    file = io.BytesIO()
-    with pa.ipc.new_stream(file, pa.schema([("text", pa.string())])) as writer:
-        writer.write_table(pa.table({"text": texts}), max_chunksize=50)
-    return file.getvalue()
-
-
 def feather(texts):
     file = io.BytesIO()
     pyarrow.feather.write_feather(pa.table({"n": range(len(texts)), "text": texts}), file)
-    return file.getvalue()
-
-
-def archive(texts):
-    file = io.BytesIO()
-    with tarfile.open(fileobj=file, mode="w:gz") as tar:
-        member = tarfile.TarInfo("in/a.jsonl")
-        member.size = len(jsonl(texts))
-        tar.addfile(member, io.BytesIO(jsonl(texts)))
     return file.getvalue()
 
 
@@ -48,15 +32,15 @@ KINDS = {
     "json": json_array,
     "csv": lambda texts: csv_rows([["text"], *([text] for text in texts)]),
     "parquet": lambda texts: parquet({"text": texts, "n": range(len(texts))}, row_group_size=40),
-    "arrow": arrow_stream,
+    "arrow": lambda texts: arrow_stream({"text": texts}, 50),
     "feather": feather,
     "jsonl.gz": lambda texts: gzip.compress(jsonl(texts)),
     "jsonl.bz2": lambda texts: bz2.compress(jsonl(texts)),
     "jsonl.xz": lambda texts: lzma.compress(jsonl(texts)),
-    "jsonl.lz4": lambda texts: pa.compress(jsonl(texts), "lz4", asbytes=True),
+    "jsonl.lz4": lambda texts: lz4(jsonl(texts)),
     "jsonl.zst": lambda texts: zstd(jsonl(texts)),
     "frames.jsonl.zst": in_frames,
-    "tar.gz": archive,
+    "tar.gz": lambda texts: gzip.compress(tar({"in/a.jsonl": jsonl(texts)})),
 }
 
 

@@ -55,8 +55,6 @@ def mirror():
 
 @pytest.fixture
 def hub(isolated, monkeypatch):
-    for name in ("HUGGINGFACE_HUB_CACHE", "HUGGING_FACE_HUB_TOKEN", "TRANSFORMERS_OFFLINE"):
-        monkeypatch.delenv(name, raising=False)
     for server in serve():
         server.routes[MAIN_FILE] = (200, {}, TOKENIZER)
         monkeypatch.setenv("HF_ENDPOINT", server.url)

@@ -188,8 +188,7 @@ def test_tokenizer_past_a_limit_is_refused(change):
 )
 def test_verbose_says_what_runs_a_pattern(regex, path):
     spec = byte_level_bpe()
-    split = {"type": "Split", "pattern": {"Regex": regex}, "behavior": "Isolated", "invert": False}
-    steps = [split, spec["pre_tokenizer"] | {"use_regex": False}]
+    steps = [split(regex), spec["pre_tokenizer"] | {"use_regex": False}]
     write("t.json", spec | {"pre_tokenizer": {"type": "Sequence", "pretokenizers": steps}})
     said = run("count - -v -t t.json", stdin=b"hello 1234").stderr
     assert path in next(line for line in said.splitlines() if "split pattern" in line)
