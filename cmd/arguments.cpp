@@ -18,10 +18,6 @@ constexpr const char* kExamples = R"(Examples:
 
 Run 'tokmill COMMAND --help' for a command's options.)";
 
-std::string long_name(const Option& option) {
-  return option.names.substr(option.names.rfind(',') + 1);
-}
-
 CLI::Option* add_option(CLI::App& app, const Option& option, Console& console) {
   const auto set = [&option](const std::string& value) {
     try {
@@ -29,9 +25,9 @@ CLI::Option* add_option(CLI::App& app, const Option& option, Console& console) {
         throw UsageError("this takes a path on the disk, and no URL");
       option.set(value);
     } catch (const PointedError& error) {
-      throw PointedError(long_name(option) + ": " + error.what(), error.line, error.column);
+      throw PointedError(option.long_name() + ": " + error.what(), error.line, error.column);
     } catch (const UsageError& error) {
-      throw UsageError("{}: {}", long_name(option), error.what());
+      throw UsageError("{}: {}", option.long_name(), error.what());
     }
   };
   if (option.value_name.empty())
@@ -44,7 +40,7 @@ CLI::Option* add_option(CLI::App& app, const Option& option, Console& console) {
     }
     if (std::count(values.begin(), values.end(), values.back()) < std::ssize(values)) {
       console.warn(fmt::format("{} is given more than once; only the last counts, which is {}",
-                               long_name(option), quote(values.back())));
+                               option.long_name(), quote(values.back())));
     }
     set(values.back());
     return true;
@@ -70,7 +66,7 @@ std::string expand_prefix(const std::string& argument, const Command& command,
   std::vector<std::string> candidates;
   const auto search = [&](const OptionGroup& group) {
     for (const Option& option : group.options) {
-      const std::string name = long_name(option);
+      const std::string name = option.long_name();
       if (group.needs_full_names ? name == given : name.starts_with(given))
         candidates.push_back(name);
     }
@@ -126,7 +122,7 @@ std::string describe_unexpected(const std::vector<std::string>& arguments, const
                                 const OptionGroup& common) {
   std::vector<std::string> names{"--help", "--version"};
   const auto add_names = [&](const OptionGroup& group) {
-    for (const Option& option : group.options) names.push_back(long_name(option));
+    for (const Option& option : group.options) names.push_back(option.long_name());
   };
   add_names(common);
   if (command != nullptr) std::for_each(command->groups.begin(), command->groups.end(), add_names);

@@ -25,6 +25,7 @@ struct Option {
   int values = 1;                    ///< How many it takes each time.
   std::vector<std::string> choices;  ///< Its values, if they can be listed.
 
+  std::string long_name() const { return names.substr(names.rfind(',') + 1); }
   bool names_local_path() const {
     return value_name == "FILE" || value_name == "DIR" || value_name == "TOKENIZER";
   }

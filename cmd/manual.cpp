@@ -59,7 +59,7 @@ Json list_options(Console& console) {
       if (group.title.empty()) continue;
       for (const Option& option : group.options) {
         options.emplace_back(
-            Json::Object{{"name", option.names.substr(option.names.rfind(',') + 1)},
+            Json::Object{{"name", option.long_name()},
                          {"value", option.value_name},
                          {"values", option.values},
                          {"choices", Json::Array(option.choices.begin(), option.choices.end())},

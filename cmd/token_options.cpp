@@ -39,11 +39,7 @@ Option variable_option(chat::ChatOptions& options) {
 }  // namespace
 
 Option rules_option(std::optional<Rules>& rules) {
-  Option option{"--rules", "", "Whose ids to give where they differ for a model",
-                [&rules](const std::string& name) { rules = rules_named(name); }};
-  for (const Named<Rules>& row : kRules) option.choices.emplace_back(row.name);
-  option.value_name = join(option.choices, "|");
-  return option;
+  return choice("--rules", "Whose ids to give where they differ for a model", rules, kRules);
 }
 
 OptionGroup tokenizer_options(TokenizerChoice& choice, std::string help) {

@@ -39,7 +39,7 @@ Json to_json(simdjson::dom::element element) {
 }
 
 Json Json::parse(std::string_view text) {
-  if (text.starts_with(utf8::kByteOrderMark)) text.remove_prefix(utf8::kByteOrderMark.size());
+  text = utf8::without_mark(text);
   simdjson::dom::parser parser;
   simdjson::dom::element root;
   const auto parse_into_root = [&](std::string_view json) {
@@ -147,27 +147,25 @@ void append_json_string(std::string& out, std::string_view text) {
     text.remove_prefix(append_ascii(out, text));
     if (text.empty()) break;
     const auto [code, size] = utf8::decode_checked(text);
-    switch (code) {
-      case utf8::kInvalid: out += utf8::kReplacement; break;
-      default:
-        // Some line readers break at U+2028 and U+2029.
-        if (code < 0x20 || (code >= 0x7F && code < 0xA0) || code == 0x2028 || code == 0x2029) {
-          out += fmt::format("\\u{:04x}", uint32_t{code});
-        } else {
-          out += text.substr(0, size);
-        }
+    if (code == utf8::kInvalid) {
+      out += utf8::kReplacement;
+    } else if (code < 0x20 || (code >= 0x7F && code < 0xA0) || code == 0x2028 || code == 0x2029) {
+      // Some line readers break at U+2028 and U+2029.
+      out += fmt::format("\\u{:04x}", uint32_t{code});
+    } else {
+      out += text.substr(0, size);
     }
     text.remove_prefix(size);
   }
   out += '"';
 }
 
-/// A negative depth means one line.
 void Json::erase(std::string_view key) {
   if (auto* members = std::get_if<Object>(&value_))
     std::erase_if(*members, [&](const Member& member) { return member.first == key; });
 }
 
+/// A negative depth means one line.
 void Json::write(std::string& out, int depth) const {
   const int inner = depth < 0 ? depth : depth + 1;
   const auto write_all = [&](const auto& items, std::string_view brackets, auto write_one) {

@@ -67,11 +67,13 @@ inline std::string_view rstrip(std::string_view text) {
   return text;
 }
 
-inline std::string_view strip(std::string_view text) {
+inline std::string_view lstrip(std::string_view text) {
   while (!text.empty() && is_space(utf8::first(text)))
     text.remove_prefix(utf8::decode(text.data()).size);
-  return rstrip(text);
+  return text;
 }
+
+inline std::string_view strip(std::string_view text) { return rstrip(lstrip(text)); }
 
 /// int(), for ASCII digits and a value that fits.
 inline std::optional<int64_t> parse_int(std::string_view text) {

@@ -13,6 +13,10 @@ constexpr char32_t kCodePoints = 0x110000;
 constexpr std::string_view kReplacement = "\xEF\xBF\xBD";
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
+inline std::string_view without_mark(std::string_view text) {
+  return text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
+}
+
 struct Char {
   char32_t code;
   uint32_t size;

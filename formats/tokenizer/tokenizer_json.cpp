@@ -36,7 +36,7 @@ void read_part(std::string_view name, Read&& read) {
 
 dom::element parse(dom::parser& parser, const Buffer<char>& file) {
   std::string_view text = view(file);
-  if (text.starts_with(utf8::kByteOrderMark)) text.remove_prefix(utf8::kByteOrderMark.size());
+  text = utf8::without_mark(text);
   dom::element root;
   if (const auto error = parser.parse(text.data(), text.size(), false).get(root)) {
     throw Error("not valid JSON, perhaps cut short: {}", simdjson::error_message(error));

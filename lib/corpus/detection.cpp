@@ -47,10 +47,6 @@ bool opens_object(std::string_view text) {
   return text.starts_with('{') && trim(text.substr(1)).starts_with('"');
 }
 
-std::string_view without_mark(std::string_view text) {
-  return text.substr(text.starts_with(utf8::kByteOrderMark) ? utf8::kByteOrderMark.size() : 0);
-}
-
 /// kAuto if the name does not tell.
 InputFormat format_by_extension(const std::string& path) {
   const std::string extension = inner_name(path).extension();
@@ -84,7 +80,7 @@ std::optional<InputFormat> table_by_magic(std::string_view head) {
 }
 
 bool starts_warc_record(std::string_view head) {
-  head = trim(without_mark(head));
+  head = trim(utf8::without_mark(head));
   const std::string_view line = trim(head.substr(0, head.find('\n')));
   return line.starts_with("WARC/") && line.find_first_not_of("0123456789.", 5) == line.npos &&
          ascii_lower(head).find("\nwarc-type:") != std::string::npos;
@@ -105,7 +101,7 @@ bool is_error_page(const InputOptions& options, std::string_view head) {
   constexpr std::string_view kTags[] = {"<!doctype", "<!--",   "<?xml", "<html", "<head",
                                         "<body",     "<title", "<h1",   "<error"};
   constexpr std::string_view kFields[] = {"error", "errors", "message", "detail", "code", "status"};
-  const std::string page = ascii_lower(trim(without_mark(head)));
+  const std::string page = ascii_lower(trim(utf8::without_mark(head)));
   if (std::ranges::any_of(kTags, [&](std::string_view tag) { return page.starts_with(tag); }))
     return true;
   if (!opens_object(page)) return false;
@@ -160,7 +156,7 @@ void check_not_binary(const InputOptions& options, const Input& input, std::stri
   const bool is_declared = options.format == InputFormat::kText || !options.encoding.empty();
   const bool is_wide =
       !declared_encoding(head, "").empty() || !guess_wide_encoding(options, head).empty();
-  if (is_declared || is_wide || opens_object(without_mark(head)) ||
+  if (is_declared || is_wide || opens_object(utf8::without_mark(head)) ||
       !has_many_controls(options, head))
     return;
   if (has_invalid_utf8(head, head.size() == kHeadSize)) {
@@ -186,8 +182,8 @@ std::optional<InputFormat> raw_format_without_magic(const InputOptions& options,
   if (options.format != InputFormat::kAuto) return std::nullopt;
   if (starts_warc_record(head)) return InputFormat::kWet;
   const InputFormat named = format_by_name(options, input.path);
-  if (named == InputFormat::kParquet && !opens_object(without_mark(head))) return named;
-  if (named == InputFormat::kWet && without_mark(head).starts_with("WARC/")) return named;
+  if (named == InputFormat::kParquet && !opens_object(utf8::without_mark(head))) return named;
+  if (named == InputFormat::kWet && utf8::without_mark(head).starts_with("WARC/")) return named;
   // Early streams have no magic, and a failed download may have too little of it.
   const bool may_be_arrow = has_controls(options, head.substr(0, 8)) ||
                             kArrowFileStart.starts_with(head) || head.starts_with('\xFF');
@@ -214,7 +210,7 @@ bool has_spread_record(const PeekText& peek_text) {
   const bool has_long_line = bytes.size() == kReach && view(bytes).find('\n') == std::string::npos;
   if (has_long_line) bytes = Buffer<char>(peek_text(kLongReach));
   const bool has_more = bytes.size() == (has_long_line ? kLongReach : kReach);
-  const std::string_view text = trim(without_mark(view(bytes)));
+  const std::string_view text = trim(utf8::without_mark(view(bytes)));
   for (size_t at = 0; at < text.size();) {
     const size_t line_end = text.find('\n', at);
     if (line_end == text.npos) break;
@@ -305,7 +301,7 @@ std::optional<InputFormat> detect_raw_format(const InputOptions& options, const 
 InputFormat detect_text_format(const InputOptions& options, const Input& input,
                                const PeekText& peek_text) {
   if (options.format != InputFormat::kAuto) return options.format;
-  const std::string head(without_mark(peek_text(kHeadSize)));
+  const std::string head(utf8::without_mark(peek_text(kHeadSize)));
   if (const std::string_view encoding = guess_wide_encoding(options, head); !encoding.empty()) {
     throw Error(
         "{}: this seems to be UTF-16 without a byte order mark; pass --encoding {}, or take it as "
@@ -333,7 +329,7 @@ InputFormat detect_text_format(const InputOptions& options, const Input& input,
 
 bool may_be_array_of_strings(const InputOptions& options, const Input& input,
                              std::string_view head) {
-  head = trim(without_mark(head));
+  head = trim(utf8::without_mark(head));
   return head.starts_with('[') && trim(head.substr(1)).starts_with('"') &&
          options.format == InputFormat::kAuto &&
          format_by_name(options, input.path) == InputFormat::kAuto;

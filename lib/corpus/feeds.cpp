@@ -214,8 +214,7 @@ OpenedInput open_feeds(const InputOptions& options, const Input& input, ReadPoin
                        uint64_t longest_frame) {
   if (input.role == Input::Role::kIgnored) return open_ignored(input);
   if (input.is_copied)
-    return one_feed(InputFormat::kJsonl,
-                    empty_feed(input.end.value_or(input.status.size) - input.begin));
+    return one_feed(InputFormat::kJsonl, empty_feed(input.limit() - input.begin));
   const SharedSource source = input.open();
   // Files of /proc and the like claim to be empty, and have to be read to know.
   const bool has_size = input.can_seek() && input.status.size > 0;
@@ -229,7 +228,7 @@ OpenedInput open_feeds(const InputOptions& options, const Input& input, ReadPoin
     opened = open_table_file(options, input, *format, source, start.offset);
   } else if (format) {
     with_place(input.name(), [&] { check_has_records(options, *format); });
-    const ByteRange own{std::max(start.offset, input.begin), input.end.value_or(input.status.size)};
+    const ByteRange own{std::max(start.offset, input.begin), input.limit()};
     source->will_read({&own, 1});
     opened = one_feed(*format, range_feed(options, source, own.begin, own.end));
     doubt_plain_text(options, input, head, opened);

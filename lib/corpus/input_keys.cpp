@@ -23,8 +23,7 @@ std::string key_of_input(const Input& input, bool has_names) {
   if (is_named_archive(input.path))
     facts += fmt::format(" {} {}", input.in_folder, input.role == Input::Role::kSuspect);
   std::string key = fmt::format("{:016x}", hash_bytes(facts));
-  if (input.begin > 0 || input.end)
-    key += fmt::format("@{}-{}", input.begin, input.end.value_or(input.status.size));
+  if (input.begin > 0 || input.end) key += fmt::format("@{}-{}", input.begin, input.limit());
   return key;
 }
 

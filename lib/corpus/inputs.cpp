@@ -127,7 +127,7 @@ std::vector<std::string> list_names(const InputOptions& options, Remotes& remote
   if (list.empty()) return names;
   const Input file = is_url(list) ? find_remote_list(list, remotes) : Input{list};
   for_each_line(view(file.read_all()), [&](std::string_view line, size_t number) {
-    if (number == 1 && line.starts_with(utf8::kByteOrderMark)) line.remove_prefix(3);
+    if (number == 1) line = utf8::without_mark(line);
     if (!line.empty()) names.emplace_back(line);
   });
   if (names.empty()) throw Error("{}: the list names no file", file.path);

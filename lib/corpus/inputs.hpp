@@ -40,6 +40,8 @@ struct Input {
 
   SharedSource open() const;
   Buffer<char> read_all() const;
+  /// Where the part to read ends.
+  uint64_t limit() const { return end.value_or(status.size); }
   bool is_read() const { return role != Role::kIgnored && !is_copied; }
   bool can_seek() const;
   /// It changes with the contents. Empty if there is no such thing.

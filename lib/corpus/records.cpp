@@ -15,9 +15,7 @@ namespace tokmill {
 namespace {
 
 std::span<char> after_byte_order_mark(std::span<char> bytes) {
-  const bool has_mark =
-      std::string_view(bytes.data(), bytes.size()).starts_with(utf8::kByteOrderMark);
-  return bytes.subspan(has_mark ? utf8::kByteOrderMark.size() : 0);
+  return bytes.last(utf8::without_mark({bytes.data(), bytes.size()}).size());
 }
 
 /// How many lines of JSONL end with this one, whose end is included. Blank ones that end in a lone

@@ -39,8 +39,7 @@ void walk_listing(const InputOptions& options, const Remotes::Match& match,
 
 /// For an input that is read from its start. Its feeds say more once it is open.
 ReadAhead::Plan plan_for(const InputOptions& options, const Input& input) {
-  if (!is_named_parquet(options, input.path))
-    return {input.remote, {{0, input.end.value_or(input.status.size)}}};
+  if (!is_named_parquet(options, input.path)) return {input.remote, {{0, input.limit()}}};
   return {.file = input.remote, .find_ranges = [&options, &input](const SharedSource& source) {
             char head[kHeadSize];
             source->read_at(0, {head, std::min<uint64_t>(kHeadSize, source->size())});

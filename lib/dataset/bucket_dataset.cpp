@@ -68,9 +68,7 @@ void download_file(const RemoteFile& remote, const std::string& path) {
 }  // namespace
 
 BucketDataset::BucketDataset(const std::string& url, Remotes& remotes, const RunOptions& run)
-    : bucket_(remotes.bucket_of(url)),
-      key_(url.substr(std::min(url.size(), bucket_.root().size()))),
-      run_(run) {
+    : bucket_(remotes.bucket_of(url)), key_(bucket_.key_of(url)), run_(run) {
   if (key_.empty())
     throw UsageError("a dataset needs a prefix in its bucket, such as {}train", bucket_.root());
 }
@@ -83,7 +81,7 @@ std::set<std::string> BucketDataset::list_suffixes() const {
   std::set<std::string> suffixes;
   for (const char* start : {".", "_", "/"}) {
     for (const auto& file : bucket_.list(key_ + start))
-      suffixes.insert(file->name().substr(bucket_.root().size() + key_.size()));
+      suffixes.insert(bucket_.key_of(file->name()).substr(key_.size()));
   }
   return suffixes;
 }
@@ -152,8 +150,9 @@ void BucketDataset::download(const std::string& local_prefix) const {
     if (remote == nullptr) throw Error("{}{}: there is no such file", url, suffix);
     run_.detail("downloading " + remote->name());
     download_file(*remote, local_prefix + suffix);
+    if (listed == nullptr) continue;
     const Checksum sum = Checksum::of(File(local_prefix + suffix), run_.threads);
-    if (listed != nullptr && sum != Checksum{listed->crc32, listed->size})
+    if (sum != Checksum{listed->crc32, listed->size})
       throw Error("{}{} does not have the checksum that its manifest gives", url, suffix);
   }
   if (!text.empty()) File::created(local_prefix + std::string(Manifest::kSuffix)).write_at(0, text);

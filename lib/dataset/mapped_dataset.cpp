@@ -1,6 +1,7 @@
 #include "lib/dataset/mapped_dataset.hpp"
 
 #include "formats/base/error.hpp"
+#include "formats/dataset/ids.hpp"
 
 namespace tokmill {
 namespace {
@@ -9,11 +10,6 @@ void check_number(std::string_view noun, uint64_t number, uint64_t count) {
   if (number >= count) [[unlikely]]
     throw std::out_of_range(
         fmt::format("there is no {} {}: the dataset has {}", noun, int64_t(number), count));
-}
-
-template <typename T>
-void widen(const char* from, std::span<int64_t> out) {
-  for (size_t i = 0; i < out.size(); ++i) out[i] = load<T>(from + i * sizeof(T));
 }
 
 }  // namespace
@@ -77,15 +73,7 @@ MappedDataset::Range MappedDataset::document_ids(uint64_t number) const {
 size_t MappedDataset::copy(uint64_t number, std::span<int64_t> out, int64_t padding) const {
   const auto [begin, end] = sequence(number);
   const std::span<int64_t> ids = out.first(std::min(out.size(), end - begin));
-  const char* from = data().data() + (begin << id_bits_);
-  switch (layout_.type) {
-    case IdType::kUint16: widen<uint16_t>(from, ids); break;
-    case IdType::kInt32: widen<int32_t>(from, ids); break;
-    case IdType::kUint32: widen<uint32_t>(from, ids); break;
-    default:
-      for (size_t i = 0; i < ids.size(); ++i)
-        ids[i] = read_id(from + (i << id_bits_), layout_.type);
-  }
+  load_ids(data().substr(begin << id_bits_, ids.size() << id_bits_), layout_, ids);
   std::fill(ids.end(), out.end(), padding);
   return ids.size();
 }

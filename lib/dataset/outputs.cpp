@@ -41,9 +41,8 @@ void retire_unlisted(Publisher& publisher, const std::vector<std::string>& suffi
   if (suffixes.empty()) return;
   for (auto suffix = suffixes.rbegin(); suffix != suffixes.rend(); ++suffix)
     publisher.retire(*suffix);
-  if (!run.on_note) return;
-  run.on_note(fmt::format("{}: left from an earlier dataset, and to be replaced or removed",
-                          describe_files(publisher.prefix(), suffixes)));
+  run.note(fmt::format("{}: left from an earlier dataset, and to be replaced or removed",
+                       describe_files(publisher.prefix(), suffixes)));
 }
 
 /// Throws an Error if numbered files would remain that look like part of the new dataset.

@@ -201,7 +201,7 @@ class EncodeRun {
   }
 
   void tell_of_no_update(std::string_view reason) const {
-    if (run_.on_note) run_.on_note(fmt::format("--update copies nothing, since {}", reason));
+    run_.note(fmt::format("--update copies nothing, since {}", reason));
   }
 
   bool can_update(const std::optional<Manifest>& earlier) const {
@@ -214,6 +214,7 @@ class EncodeRun {
 
   /// Null unless there is one to copy from.
   std::unique_ptr<EarlierDataset> open_earlier() const {
+    if (!options_.updates) return nullptr;
     try {
       if (!can_update(earlier_manifest(local_prefix_))) return nullptr;
       return std::make_unique<EarlierDataset>(local_prefix_, run_.threads);

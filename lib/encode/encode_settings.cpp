@@ -55,9 +55,8 @@ DatasetShape shape_of_shard(const DatasetShape& whole, Json& shard, const RunOpt
   Json merged;
   whole.describe(merged);
   shard.set("merged", merged);
-  if (run.on_note)
-    run.on_note(fmt::format("a shard is in the megatron format; merge makes {} of them all",
-                            name_of(whole.format)));
+  run.note(fmt::format("a shard is in the megatron format; merge makes {} of them all",
+                       name_of(whole.format)));
   return whole.of(kIdsLayer);
 }
 

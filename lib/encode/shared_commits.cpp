@@ -49,7 +49,7 @@ Commits agree_on_commits(const std::string& job_prefix, uint64_t shards, const C
   if (is_url(path)) {
     Remotes remotes(run);
     Bucket& bucket = remotes.bucket_of(path);
-    const std::string key = path.substr(bucket.root().size());
+    const std::string key = bucket.key_of(path);
     if (bucket.find(key) == nullptr) bucket.put_if_absent(key, HttpBody::of(note.dump(true)));
     const HttpResponse found = bucket.demand(path, {Bucket::target(key)});
     if (const auto noted = read_note(found.body, shards, own)) return *noted;
@@ -69,7 +69,7 @@ void forget_commits(const std::string& job_prefix, const RunOptions& run) {
   Remotes remotes(run);
   if (remotes.find(path) == nullptr) return;
   Bucket& bucket = remotes.bucket_of(path);
-  bucket.remove(path.substr(bucket.root().size()));
+  bucket.remove(bucket.key_of(path));
 }
 
 }  // namespace tokmill

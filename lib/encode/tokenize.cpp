@@ -283,9 +283,9 @@ TokenCounts tokenize(const TokenizeJob& job, const InputOptions& options,
   corpus_job.bytes_by_input = bytes;
   if (job.checkpoints != nullptr) use_checkpoints(*job.checkpoints, shared, corpus_job);
   counts.resumed_bytes = corpus_job.start.counts.bytes;
-  if (counts.resumed_bytes > 0 && run.on_note) {
-    run.on_note(fmt::format("resuming after {} documents, in {}", counts.documents,
-                            counts.inputs.at(corpus_job.start.input).name));
+  if (counts.resumed_bytes > 0) {
+    run.note(fmt::format("resuming after {} documents, in {}", counts.documents,
+                         counts.inputs.at(corpus_job.start.input).name));
   }
   InputOptions reading = options;
   reading.needs_lines = job.framing.origins.has_value();

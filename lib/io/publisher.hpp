@@ -70,8 +70,6 @@ class Publisher {
   const std::string& prefix() const { return prefix_; }
   const std::string& folder() const { return folder_; }
 
-  bool has_checkpoint() const { return has_checkpoint_; }
-
   /// An empty file that will be the prefix plus `suffix`. If that starts with a slash, the prefix
   /// is a folder, and the temporary lies beside it, where no reader of the folder can meet it.
   OutputFile& create(std::string_view suffix, Role role);

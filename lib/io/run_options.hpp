@@ -39,6 +39,9 @@ struct RunOptions {
   void warn(const std::string& message) const {
     if (on_warning) on_warning(message);
   }
+  void note(const std::string& message) const {
+    if (on_note) on_note(message);
+  }
   void detail(const std::string& message) const {
     if (on_detail) on_detail(message);
   }

@@ -20,8 +20,7 @@ std::string read_text(const std::string& path, size_t size) {
   Buffer<char> text;
   while (text.size() < size && stream->append_to(text, kBlock) > 0) {
   }
-  const bool has_mark = view(text).starts_with(utf8::kByteOrderMark);
-  return std::string(view(text).substr(has_mark ? utf8::kByteOrderMark.size() : 0));
+  return std::string(utf8::without_mark(view(text)));
 }
 
 bool is_score(std::string_view text) {

@@ -42,8 +42,7 @@ class PieceSource final : public WordSource {
     for (const TextPart& part : batch.parts) {
       if (part.text.empty()) continue;
       stages_.prepare({part.text}, part.continues ? Start::kContinued : Start::kDocument,
-                      pre_tokenizer_.step_count() - pre_tokenizer_.ends_in_scan(), on_pieces,
-                      [](auto&, Text) {});
+                      pre_tokenizer_.steps_before_scan(), on_pieces, [](auto&, Text) {});
     }
   }
   Cutter* cutter() override { return &seams_; }

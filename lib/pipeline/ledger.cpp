@@ -18,7 +18,7 @@ Ledger::Ledger(const CorpusJob& job, const InputOptions& options, std::span<cons
     : job_(job), options_(options), inputs_(inputs), run_(run), position_(job.start) {
   uint64_t ignored = 0;
   for (const Input& input : inputs) {
-    total_size_ += input.end.value_or(input.status.size) - input.begin;
+    total_size_ += input.limit() - input.begin;
     ignored += input.role == Input::Role::kIgnored;
   }
   // A job that resumes has counted these, and any members of archives besides.

@@ -85,7 +85,7 @@ void Encoder::queue_pieces(Text segment, Start start) {
     pre_tokenizer.scan(text, span, scan_scratch_,
                        [&](uint32_t from, auto ends) { queue_.add(text, from, ends); });
   };
-  const size_t steps = pre_tokenizer.step_count() - pre_tokenizer.ends_in_scan();
+  const size_t steps = pre_tokenizer.steps_before_scan();
   if (steps == 0 && tokenizer_.normalizer().empty()) {
     return queue(segment.bytes.data(), {0, uint32_t(segment.bytes.size())});
   }

@@ -30,8 +30,7 @@ Templates templates_in_file(const std::string& path) {
   if (status_of(path).value_or(FileStatus()).size > kLargest)
     throw Error("{}: too large to be a chat template", path);
   const Buffer<char> bytes = read_file(path);
-  std::string_view text = view(bytes);
-  if (text.starts_with(utf8::kByteOrderMark)) text.remove_prefix(utf8::kByteOrderMark.size());
+  const std::string_view text = utf8::without_mark(view(bytes));
   if (!path.ends_with(".json")) return {{"default", path, std::string(text)}};
   Templates found = configured_templates(with_place(path, [&] { return Json::parse(text); }), path);
   if (found.empty()) throw Error("{}: it has no \"chat_template\"", path);

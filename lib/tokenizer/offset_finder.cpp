@@ -66,8 +66,7 @@ void OffsetFinder::take_token(Walk& walk, Span span, std::string_view matched) c
 
 /// Origins are slow, so they are followed only if the stages turn out to change the text.
 void OffsetFinder::take_segment(Walk& walk, std::string_view segment, Start start) {
-  const PreTokenizer& pre_tokenizer = tokenizer_.pre_tokenizer();
-  const size_t steps = pre_tokenizer.step_count() - pre_tokenizer.ends_in_scan();
+  const size_t steps = tokenizer_.pre_tokenizer().steps_before_scan();
   bool is_unchanged = false;
   const auto compare = [&](const Pieces& pieces) {
     is_unchanged = pieces.text.bytes.data() == segment.data() && pieces.spans.size() == 1 &&

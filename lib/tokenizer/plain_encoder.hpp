@@ -6,7 +6,7 @@
 namespace tokmill {
 
 /// Takes text through every stage in turn, with no cache. It is the version that Encoder and
-/// OffsetEncoder must equal. For one thread.
+/// OffsetFinder must equal. For one thread.
 class PlainEncoder {
  public:
   PlainEncoder(const Tokenizer& tokenizer, SpecialTokens special)

@@ -9,8 +9,10 @@ namespace {
 
 void count_unknown(DatasetReader& dataset, DictionaryFit& dictionary) {
   std::vector<int64_t> ids;
+  DatasetReader::Window window;
   dataset.for_each_sequence(0, dataset.layout().sequences, [&](auto sequence) {
-    dataset.read_ids(sequence, ids);
+    ids.resize(sequence.length);
+    dataset.read_ids(sequence, ids, window);
     for (const int64_t id : ids) {
       if (id < 0 || size_t(id) >= dictionary.symbols) {
         throw Error("{} has {} symbols, but the dataset has the id {}; is it the right dictionary?",

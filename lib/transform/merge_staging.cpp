@@ -42,7 +42,7 @@ std::vector<std::string> MergeStaging::find_datasets(const std::string& pattern)
   const std::string start = named.substr(0, named.find_first_of("*?["));
   std::set<std::string> matches;
   std::set<std::string> shards;
-  for (const auto& file : bucket.list(start.substr(std::min(start.size(), bucket.root().size())))) {
+  for (const auto& file : bucket.list(bucket.key_of(start))) {
     const bool is_manifest = file->name().ends_with(Manifest::kSuffix);
     if (!is_manifest && !file->name().ends_with(".idx")) continue;
     const std::string prefix = prefix_of(file->name(), true);

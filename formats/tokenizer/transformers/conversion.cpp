@@ -17,10 +17,10 @@ namespace {
 std::vector<spec::Merge> rank_merges(const Vocabulary& vocabulary,
                                      std::span<const ScoredPiece> pieces, bool is_4) {
   std::vector<spec::Merge> merges = derive_merges(vocabulary, std::vector<uint32_t>(pieces.size()));
-  std::vector<int64_t> lengths;
-  for (const ScoredPiece& piece : pieces) lengths.push_back(int64_t(utf8::count(piece.text)));
   // They come in the order of Transformers 5.
   if (is_4) {
+    std::vector<int64_t> lengths;
+    for (const ScoredPiece& piece : pieces) lengths.push_back(int64_t(utf8::count(piece.text)));
     const auto key = [&](const spec::Merge& merge) {
       return std::tuple(pieces[merge.merged].score, lengths[merge.left], lengths[merge.right]);
     };

@@ -36,7 +36,7 @@ TokenizerSpec read_tiktokenizer(const MegatronTokenizerOptions& options, std::st
 
 /// The NullTokenizer's text is ids with single spaces between them.
 void parse_ids(std::string_view text, IdType type, Buffer<TokenId>& ids) {
-  const uint32_t highest = type == IdType::kUint16 ? UINT16_MAX : INT32_MAX;
+  const uint64_t highest = highest_value(type);
   for (size_t at = 0; at <= text.size();) {
     const std::string_view word = text.substr(at, text.find(' ', at) - at);
     const auto id = parse_integer<TokenId>(python::strip(word));

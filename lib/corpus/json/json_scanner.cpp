@@ -4,6 +4,7 @@
 
 #include "formats/base/byte_mask.hpp"
 #include "formats/base/python_json.hpp"
+#include "lib/corpus/json/json_string.hpp"
 
 namespace tokmill {
 namespace {
@@ -13,31 +14,6 @@ bool is_json_blank(char c) { return c == ' ' || c == '\n' || c == '\r' || c == '
 bool ends_json_word(char c) {
   return is_json_blank(c) || c == ',' || c == ':' || c == '"' || (c | 0x20) == '{' ||
          (c | 0x20) == '}';
-}
-
-bool is_short_escape(char c) {
-  return c == 'n' || c == '"' || c == '\\' || c == 't' || c == 'r' || c == '/' || c == 'b' ||
-         c == 'f';
-}
-
-bool is_json_number(std::string_view word) {
-  const auto skip = [&](char c, char other) {
-    const bool is_there = word.starts_with(c) || word.starts_with(other);
-    word.remove_prefix(is_there ? 1 : 0);
-    return is_there;
-  };
-  const auto skip_digits = [&] {
-    size_t count = 0;
-    while (count < word.size() && word[count] >= '0' && word[count] <= '9') ++count;
-    word.remove_prefix(count);
-    return count > 0;
-  };
-  skip('-', '-');
-  if (!skip('0', '0') && !skip_digits()) return false;
-  if (skip('.', '.') && !skip_digits()) return false;
-  if (!skip('e', 'E')) return word.empty();
-  skip('+', '-');
-  return skip_digits() && word.empty();
 }
 
 /// Each step returns whether it has succeeded, and otherwise has set the status.
@@ -127,7 +103,7 @@ class JsonScanner {
 
   bool pass_escape() {
     const std::string_view escape = text_.substr(at_, 6);
-    if (escape.size() > 1 && is_short_escape(escape[1])) {
+    if (escape.size() > 1 && kJsonEscapes[uint8_t(escape[1])] != 0) {
       at_ += 2;
     } else if (escaped_unit(escape) <= 0xFFFF) {
       at_ += 6;
@@ -144,6 +120,26 @@ class JsonScanner {
 };
 
 }  // namespace
+
+bool is_json_number(std::string_view word) {
+  const auto skip = [&](char c, char other) {
+    const bool is_there = word.starts_with(c) || word.starts_with(other);
+    word.remove_prefix(is_there ? 1 : 0);
+    return is_there;
+  };
+  const auto skip_digits = [&] {
+    size_t count = 0;
+    while (count < word.size() && word[count] >= '0' && word[count] <= '9') ++count;
+    word.remove_prefix(count);
+    return count > 0;
+  };
+  skip('-', '-');
+  if (!skip('0', '0') && !skip_digits()) return false;
+  if (skip('.', '.') && !skip_digits()) return false;
+  if (!skip('e', 'E')) return word.empty();
+  skip('+', '-');
+  return skip_digits() && word.empty();
+}
 
 JsonScan scan_json_value(std::string_view text, size_t at) { return JsonScanner(text, at).scan(); }
 

@@ -15,6 +15,8 @@ struct JsonScan {
   size_t end;  ///< Just past the value, or where the fault is.
 };
 
+bool is_json_number(std::string_view word);
+
 /// Checks the value that starts at `at`, after any blanks.
 JsonScan scan_json_value(std::string_view text, size_t at);
 

@@ -10,10 +10,6 @@
 namespace tokmill {
 namespace {
 
-std::string key_of(const Service& service, const std::string& url) {
-  return url.substr(std::min(service.root().size(), url.size()));
-}
-
 RemoteFiles list_in_order(Service& service, const std::string& start) {
   RemoteFiles files = service.list(start);
   std::ranges::sort(files, {}, &RemoteFile::name);
@@ -28,7 +24,7 @@ std::vector<Remotes::Match> match_glob(Service& service, const std::string& key)
   std::map<std::pair<std::string, bool>, Remotes::Match>
       matches;  // A file and a folder may share a name.
   for (const auto& file : list_in_order(service, key.substr(0, key.find_first_of("*?[\\")))) {
-    const std::string own = key_of(service, file->name());
+    const std::string own = service.key_of(file->name());
     size_t end = own.find('/');
     for (size_t i = 0; i < depth && end != own.npos; ++i) end = own.find('/', end + 1);
     const bool is_folder = end != own.npos;
@@ -57,7 +53,7 @@ std::vector<Remotes::Match> match_at_any_depth(Service& service, const std::stri
   std::vector<Remotes::Match> matches;
   for (const auto& file : list_in_order(service, key.substr(0, key.find_first_of("*?[\\")))) {
     std::set<size_t> used{0};  // How many parts of the pattern the key's parts so far may take.
-    for (const std::string& part : parts_of_key(key_of(service, file->name()))) {
+    for (const std::string& part : parts_of_key(service.key_of(file->name()))) {
       std::set<size_t> next;
       for (const size_t at : used) {
         if (at == pattern.size()) continue;
@@ -74,7 +70,7 @@ std::vector<Remotes::Match> match_at_any_depth(Service& service, const std::stri
 }
 
 std::vector<Remotes::Match> expand_one(Service& service, const std::string& url) {
-  const std::string key = key_of(service, url);
+  const std::string key = service.key_of(url);
   const bool is_folder = !is_web_url(url) && (key.empty() || key.ends_with('/'));
   const auto file = is_folder ? nullptr : service.find(key);
   if (file != nullptr) return {{.files = {file}}};
@@ -115,7 +111,7 @@ Bucket& Remotes::bucket_of(const std::string& url) {
 
 std::shared_ptr<const RemoteFile> Remotes::find(const std::string& url) {
   Service& service = service_of(url);
-  return service.find(key_of(service, url));
+  return service.find(service.key_of(url));
 }
 
 std::vector<std::vector<Remotes::Match>> Remotes::expand(std::span<const std::string> urls) {

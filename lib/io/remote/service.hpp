@@ -18,6 +18,9 @@ class Service : public std::enable_shared_from_this<Service> {
   virtual ~Service() = default;
 
   const std::string& root() const { return root_; }
+  std::string key_of(const std::string& url) const {
+    return url.substr(std::min(root_.size(), url.size()));
+  }
   const Retries::Policy& retry_policy() const { return policy_; }
 
   /// Null if there is no such file, or if only listing could tell.

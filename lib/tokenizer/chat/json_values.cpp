@@ -6,6 +6,7 @@
 #include "formats/base/strings.hpp"
 #include "formats/base/utf8.hpp"
 #include "lib/corpus/json/json_faults.hpp"
+#include "lib/corpus/json/json_scanner.hpp"
 #include "lib/corpus/json/json_string.hpp"
 #include "lib/tokenizer/chat/jinja/builtins.hpp"
 
@@ -16,34 +17,12 @@ using jinja::Value;
 
 namespace {
 
-/// Removes the digits at its front, and returns how many they were.
-size_t skip_digits(std::string_view& text) {
-  const size_t count = std::min(text.find_first_not_of("0123456789"), text.size());
-  text.remove_prefix(count);
-  return count;
-}
-
-bool skip_one_of(std::string_view& text, std::string_view choices) {
-  const bool is_there = text.substr(0, 1).find_first_of(choices) == 0;
-  text.remove_prefix(is_there ? 1 : 0);
-  return is_there;
-}
-
 std::optional<Value> parse_number(std::string_view word) {
-  std::string_view rest = word;
-  skip_one_of(rest, "-");
-  if (!skip_one_of(rest, "0") && skip_digits(rest) == 0) return std::nullopt;
-  if (rest.empty()) {
-    if (const auto whole = parse_integer<int64_t>(word)) return Value::of_integer(*whole);
-    return Value{.kind = Kind::kHugeInteger, .size = uint32_t(word.size()), .bytes = word.data()};
-  }
-  if (skip_one_of(rest, ".") && skip_digits(rest) == 0) return std::nullopt;
-  if (skip_one_of(rest, "eE")) {
-    skip_one_of(rest, "+-");
-    if (skip_digits(rest) == 0) return std::nullopt;
-  }
-  if (!rest.empty()) return std::nullopt;
-  return Value::of_real(*jinja::parse_python_real(word));
+  if (!is_json_number(word)) return std::nullopt;
+  if (word.find_first_of(".eE") != word.npos)
+    return Value::of_real(*jinja::parse_python_real(word));
+  if (const auto whole = parse_integer<int64_t>(word)) return Value::of_integer(*whole);
+  return Value{.kind = Kind::kHugeInteger, .size = uint32_t(word.size()), .bytes = word.data()};
 }
 
 }  // namespace

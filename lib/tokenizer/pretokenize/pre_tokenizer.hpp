@@ -76,6 +76,7 @@ class PreTokenizer {
   bool ends_in_kernel() const { return last_kernel_ != nullptr; }
   /// Whether scan() does the last step's work.
   bool ends_in_scan() const { return ends_in_kernel() || last_table_ != nullptr; }
+  size_t steps_before_scan() const { return step_count() - (ends_in_scan() ? 1 : 0); }
   /// Calls `visit(from, ends)` for each batch of the pieces in a span of `text`. Unless
   /// ends_in_scan(), the span is one piece.
   template <typename Visit>

@@ -35,8 +35,7 @@ std::vector<std::string> forms_of(const std::string& text, const Tokenizer& toke
   const auto blank_for = [](char end) { return trim({&end, 1}).empty() ? " " : ""; };
   const std::string changed =
       fmt::format("{}{}{}", blank_for(text.front()), core, blank_for(text.back()));
-  if (run.on_note)
-    run.on_note("the tokenizer turns the text into " + quote(changed) + ", which counts too");
+  run.note("the tokenizer turns the text into " + quote(changed) + ", which counts too");
   return {text, changed};
 }
 

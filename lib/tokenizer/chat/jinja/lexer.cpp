@@ -9,12 +9,6 @@ namespace {
 
 constexpr std::string_view kDigits = "0123456789";
 
-std::string_view after_spaces(std::string_view text) {
-  while (!text.empty() && python::is_space(utf8::first(text)))
-    text.remove_prefix(utf8::decode(text.data()).size);
-  return text;
-}
-
 bool is_in_name(char c) { return c == '_' || std::isalnum(uint8_t(c)) != 0; }
 
 class Lexer {
@@ -47,7 +41,7 @@ class Lexer {
     if (is_there) advance(expected.size());
     return is_there;
   }
-  void skip_spaces() { advance(rest_.size() - after_spaces(rest_).size()); }
+  void skip_spaces() { advance(rest_.size() - python::lstrip(rest_).size()); }
   void add(Token::Type type, std::string_view text) {
     tokens_.push_back({type, std::string(text), line_});
   }
@@ -64,7 +58,7 @@ class Lexer {
     if (sign == "-") {
       text = python::rstrip(text);
     } else if (sign != "+" && !opener.empty() && !opener.starts_with("{{") && starts_line &&
-               after_spaces(text.substr(line_start)).empty()) {
+               python::lstrip(text.substr(line_start)).empty()) {
       text = text.substr(0, line_start);
     }
     if (!text.empty()) add(Token::Type::kText, text);
@@ -90,9 +84,9 @@ class Lexer {
   static size_t match_tag(std::string_view text, std::string_view name) {
     std::string_view rest = text.substr(2);
     if (rest.starts_with('-') || rest.starts_with('+')) rest.remove_prefix(1);
-    rest = after_spaces(rest);
+    rest = python::lstrip(rest);
     if (!rest.starts_with(name)) return 0;
-    rest = after_spaces(rest.substr(name.size()));
+    rest = python::lstrip(rest.substr(name.size()));
     const bool ends = rest.starts_with("%}") || rest.starts_with("-%}") || rest.starts_with("+%}");
     return ends ? text.size() - rest.size() : 0;
   }
