@@ -52,7 +52,7 @@ def test_a_failure_leaves_what_was_there():
 def test_a_url_is_not_taken_for_a_folder(prefix, name):
     with pytest.raises(tokmill.UsageError, match="URL"):
         tokmill.Writer(prefix, format=name)
-    assert not list(Path().iterdir())
+    assert [path.name for path in Path().iterdir()] == ["t.json"]
 
 
 def test_origins():
