@@ -119,6 +119,19 @@ def test_backslash_escapes_are_named_and_read(row, sharding):
     assert manifest()["options"]["backslash_escapes"]
 
 
+@pytest.mark.parametrize(
+    ("written", "name", "options"),
+    [
+        ('"a""b"', 'a"b', ""),
+        (r'"a\"b"', 'a"b', "--backslash-escapes"),
+        (r'"a\\b"', r"a\b", "--backslash-escapes"),
+    ],
+)
+def test_a_header_is_unquoted_like_a_row_each_time_it_comes(written, name, options):
+    write("in.csv", f"id,{written}\n1,x\n" * 2)
+    assert documents(f"in.csv --key '{name}' {options}") == ["x", "x"]
+
+
 @pytest.mark.parametrize("content", ["id,text\n1,a\n", '"id","text"\n1,a\n', "text\na\n"])
 def test_joined_files_with_byte_order_marks(content):
     write("in.csv", f"\ufeff{content}" * 2)

@@ -114,10 +114,11 @@ class CsvFeed final : public Feed {
       if (object.size() > 1) object += ',';
       append_json_string(object, name);
       object += ':';
-      std::string text(field(column));
-      if (row_.width > 0 && row_.fields[column].quoted)
-        text.resize(unquote(text, options_.has_escapes).size());
-      append_raw_json_string(object, text);
+      if (row_.width > 0 && row_.fields[column].quoted) {
+        append_raw_json_string(object, unquoted_copy(field(column), options_.has_escapes));
+      } else {
+        append_raw_json_string(object, field(column));
+      }
     }
     chunk.add_cell({.kind = Cell::Kind::kFields, .line = line}, object + '}');
   }
@@ -154,9 +155,15 @@ class CsvFeed final : public Feed {
       first = first.substr(1, first.size() - 2);
     if (options_.header_line == 0 || header_.width < (has_mark ? 1U : 2U)) return false;
     for (size_t i = 0; i < header_.width; ++i) {
-      if (trim(i == 0 ? first : field(i)) != trim(header_.names[i])) return false;
+      if (!spells(trim(i == 0 ? first : field(i)), trim(header_.names[i]))) return false;
     }
     return true;
+  }
+
+  bool spells(std::string_view written, std::string_view name) const {
+    if (written == name) return true;
+    const bool may_be_escaped = written.size() > name.size() && written.size() <= 2 * name.size();
+    return may_be_escaped && unquoted_copy(written, options_.has_escapes) == name;
   }
 
   std::string describe_misfit() const {

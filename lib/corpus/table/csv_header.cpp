@@ -1,7 +1,6 @@
 #include "lib/corpus/table/csv_header.hpp"
 
 #include "formats/base/error.hpp"
-#include "formats/base/strings.hpp"
 #include "formats/base/utf8.hpp"
 #include "lib/corpus/table/columns.hpp"
 
@@ -35,7 +34,7 @@ class FirstRows {
     std::vector<std::string> values;
     for (const auto [begin, end, quoted] : row_.fields) {
       const std::string_view text = window_.between(begin, end);
-      values.push_back(quoted ? replace_all(text, "\"\"", "\"") : std::string(text));
+      values.push_back(quoted ? unquoted_copy(text, dialect_.has_escapes) : std::string(text));
     }
     return values;
   }

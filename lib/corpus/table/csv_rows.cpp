@@ -183,4 +183,10 @@ std::string_view unquote(std::span<char> field, bool has_escapes) {
   return has_escapes ? remove_escapes(field) : undouble_quotes(field);
 }
 
+std::string unquoted_copy(std::string_view field, bool has_escapes) {
+  std::string text(field);
+  text.resize(unquote(text, has_escapes).size());
+  return text;
+}
+
 }  // namespace tokmill

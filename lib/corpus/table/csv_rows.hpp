@@ -62,5 +62,6 @@ struct CsvRow {
 
 /// The text of a field that was in quotes, written over its start.
 std::string_view unquote(std::span<char> field, bool has_escapes);
+std::string unquoted_copy(std::string_view field, bool has_escapes);
 
 }  // namespace tokmill
