@@ -95,6 +95,17 @@ def test_masks(style):
     assert encode_chats([turns("a", "b", "c", "d")], template) == [expected]
 
 
+@pytest.mark.parametrize(
+    "number",
+    ["1e999", "-1e-999", "9" * 400 + "e-1", "0." + "0" * 400 + "1e1", "000." + "0" * 400 + "1"],
+)
+def test_a_number_beyond_a_double_becomes_what_it_does_in_python(number):
+    template = each("<{{ m.role }}>{{ m.content|float }}<end>") + PROMPT
+    assert encode_chats([turns(number, "1")], template) == [
+        f"<user>{float(number)}<end><assistant>«1.0<end>»"
+    ]
+
+
 def test_tool_calls_are_trained_and_their_results_are_not():
     template = each("<{{ m.role }}>{{ m.content }}{{ m.calls|tojson if m.calls }}<end>") + PROMPT
     messages = [message("user", "a"), message("assistant", "", calls=[{"role": "user"}])]

@@ -1,5 +1,6 @@
 #include <charconv>
 #include <cmath>
+#include <cstdlib>
 
 #include "formats/base/names.hpp"
 #include "formats/base/python_text.hpp"
@@ -209,10 +210,7 @@ std::optional<double> parse_python_real(std::string_view text) {
   if (error == std::errc::invalid_argument || end != text.data() + text.size()) return std::nullopt;
   if (error == std::errc()) return number;
   // It is out of range, and becomes zero or infinite.
-  const size_t exponent = std::min(text.find_first_of("eE"), text.size());
-  const bool is_tiny = text.substr(exponent).find('-') != text.npos ||
-                       (exponent == text.size() && text.find('.') < 3);
-  return std::copysign(is_tiny ? 0.0 : HUGE_VAL, text.starts_with('-') ? -1 : 1);
+  return std::strtod(std::string(text).c_str(), nullptr);
 }
 
 const NamedBuiltin* find_filter(std::string_view name) { return row_named(kFilters, name); }
