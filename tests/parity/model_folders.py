@@ -246,6 +246,14 @@ def _variations(listed: dict[str, dict], end: int) -> dict[str, dict[str, dict]]
     }
 
 
+# In these, one version cannot load the folder, both drop a token, or both change the same steps.
+TELLING_MIXES = [
+    ["from slow", "more listed"],
+    ["from slow", "only more listed", "prefix"],
+    ["no prefix", "more listed"],
+]
+
+
 def folders(name: str, root: Path, mixes: int) -> Iterator[tuple[str, Path]]:
     """Each variation alone, and some seeded mixes, with each choice of files."""
     family, source = FAMILIES[name], published(name, root)
@@ -257,6 +265,7 @@ def folders(name: str, root: Path, mixes: int) -> Iterator[tuple[str, Path]]:
     choices = [
         [],
         *([one] for one in variations),
+        *TELLING_MIXES,
         *(rng.sample(list(variations), 3) for _ in range(mixes)),
     ]
     for number, chosen in enumerate(choices):

@@ -74,8 +74,10 @@ def first_difference(texts, ours, theirs) -> str:
 
 
 def find_faults(tokenizer, folder: Path, texts: list[str], versions, scratch: Path) -> list[str]:
+    # Transformers 4 guesses a missing model_type from the path, and a random name may spell "t5".
+    path = folder.relative_to(scratch) if folder.is_relative_to(scratch) else folder
     expected = {
-        n: remote.call("encode", folder, texts, cwd=scratch) for n, remote in versions.items()
+        n: remote.call("encode", path, texts, cwd=scratch) for n, remote in versions.items()
     }
     expected = {n: ids for n, ids in expected.items() if not isinstance(ids, str)}
     if not expected:

@@ -16,8 +16,15 @@ spec::Normalizer hide_spaces() {
   return spec::Replace{spec::Pattern{.text = " "}, std::string(kSpaceMarker)};
 }
 
+/// Whether it is matched after normalizing, and marking spaces before that may change where.
+bool may_see_marked_spaces(const spec::AddedToken& token) {
+  const auto is_visible_ascii = [](char c) { return c > ' ' && c <= '~'; };
+  const bool is_plain = std::all_of(token.content.begin(), token.content.end(), is_visible_ascii);
+  return token.normalized && (!is_plain || token.lstrip || token.rstrip);
+}
+
 /// A pre-tokenizer that only marks spaces counts as the normalizer that does so, unless an added
-/// token is matched between the two.
+/// token can tell the two apart.
 TokenizerSpec steps_of(const Recipe& recipe) {
   TokenizerSpec steps;
   add_normalizer(steps, recipe.normalizer);
@@ -25,9 +32,8 @@ TokenizerSpec steps_of(const Recipe& recipe) {
   const std::vector<spec::PreTokenizer> only_marks{
       spec::MarkSpaces{std::string(kSpaceMarker), spec::Prefix::kNever}};
   const auto& added = recipe.added_tokens();
-  const bool matches_between =
-      std::any_of(added.begin(), added.end(), [](auto& token) { return token.normalized; });
-  if (steps.pre_tokenizers == only_marks && !matches_between) {
+  if (steps.pre_tokenizers == only_marks &&
+      std::none_of(added.begin(), added.end(), may_see_marked_spaces)) {
     steps.pre_tokenizers.clear();
     steps.normalizers.push_back(hide_spaces());
   }

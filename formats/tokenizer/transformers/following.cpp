@@ -111,9 +111,20 @@ class Builder {
   std::map<std::string_view, Recipe> bare_;  // By the name of the vocabulary's file.
 };
 
+/// The file's recipe, without the added tokens that both versions leave out.
+Recipe without_dropped_tokens(const Recipe& file, const Recipe& in_4, const Recipe& in_5) {
+  Recipe rest = file;
+  rest.forget_added_tokens();
+  for (const spec::AddedToken& token : file.added_tokens()) {
+    if (in_4.find_added(token.content) != nullptr || in_5.find_added(token.content) != nullptr)
+      rest.put(token);
+  }
+  return rest;
+}
+
 /// The file's recipe, with each part that both versions change in the same way.
 Recipe common_ground(const Recipe& file, const Recipe& in_4, const Recipe& in_5) {
-  Recipe common = file;
+  Recipe common = without_dropped_tokens(file, in_4, in_5);
   // The two steps work together, so one is taken only with the other as Transformers 4 has it.
   const bool takes_steps = (same_normalizer(in_4, in_5) || same_normalizer(in_4, file)) &&
                            (same_pre_tokenizer(in_4, in_5) || same_pre_tokenizer(in_4, file));
@@ -216,6 +227,8 @@ Followed follow(ModelFolder folder, std::optional<Rules> version) {
     out.difference = describe_differences(*in_4.recipe, *in_5.recipe);
   } else if (in_4.recipe) {
     out.difference = describe_failure(in_5, 5);
+  } else if (in_5.recipe && !describe_differences(*chosen, *in_5.recipe).empty()) {
+    out.difference = describe_failure(in_4, 4);
   }
   if (!file || !describe_differences(*file, *chosen).empty()) {
     const bool has_own_tables = !file || chosen->tables != file->tables;
