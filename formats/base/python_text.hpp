@@ -1,5 +1,7 @@
 #pragma once
 
+#include <charconv>
+#include <cstdlib>
 #include <string_view>
 #include <vector>
 
@@ -74,6 +76,16 @@ inline std::string_view lstrip(std::string_view text) {
 }
 
 inline std::string_view strip(std::string_view text) { return rstrip(lstrip(text)); }
+
+/// The nearest double to all of the text, if that is a number.
+inline std::optional<double> parse_real(std::string_view text) {
+  double number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error == std::errc::invalid_argument || end != text.data() + text.size()) return std::nullopt;
+  if (error == std::errc()) return number;
+  // It is out of range, and becomes zero or infinite.
+  return std::strtod(std::string(text).c_str(), nullptr);
+}
 
 /// int(), for ASCII digits and a value that fits.
 inline std::optional<int64_t> parse_int(std::string_view text) {

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "formats/base/error.hpp"
+#include "formats/base/python_text.hpp"
 #include "formats/base/strings.hpp"
 #include "lib/corpus/json/json_members.hpp"
 
@@ -14,10 +15,7 @@ std::optional<long double> parse_number(std::string_view text) {
   if (text.starts_with('+')) text.remove_prefix(1);
   if (const auto whole = parse_integer<int64_t>(text)) return *whole;
   if (const auto whole = parse_integer<uint64_t>(text)) return *whole;
-  double real = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), real);
-  if (end != text.end() || text.empty()) return std::nullopt;
-  return error == std::errc() ? real : std::strtod(std::string(text).c_str(), nullptr);
+  return python::parse_real(text);
 }
 
 }  // namespace

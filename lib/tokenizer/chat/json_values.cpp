@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "formats/base/python_json.hpp"
+#include "formats/base/python_text.hpp"
 #include "formats/base/strings.hpp"
 #include "formats/base/utf8.hpp"
 #include "lib/corpus/json/json_faults.hpp"
@@ -19,8 +20,7 @@ namespace {
 
 std::optional<Value> parse_number(std::string_view word) {
   if (!is_json_number(word)) return std::nullopt;
-  if (word.find_first_of(".eE") != word.npos)
-    return Value::of_real(*jinja::parse_python_real(word));
+  if (word.find_first_of(".eE") != word.npos) return Value::of_real(*python::parse_real(word));
   if (const auto whole = parse_integer<int64_t>(word)) return Value::of_integer(*whole);
   return Value{.kind = Kind::kHugeInteger, .size = uint32_t(word.size()), .bytes = word.data()};
 }
@@ -110,7 +110,7 @@ Value JsonValueReader::read_word() {
   } else if (word == "true" || word == "false") {
     value = Value::of_bool(word == "true");
   } else if (word == "NaN" || word == "Infinity" || word == "-Infinity") {
-    value = Value::of_real(*jinja::parse_python_real(word));
+    value = Value::of_real(*python::parse_real(word));
   } else {
     value = parse_number(word);
   }

@@ -39,9 +39,6 @@ struct Call {
 int64_t integer_or(const Value& argument, int64_t usual);
 std::string_view text_of(const Value& argument);
 
-/// The nearest double to all of the text, if that is a number.
-std::optional<double> parse_python_real(std::string_view text);
-
 /// By its "role". Nobody if it has none.
 Speaker speaker_of(const Value& object);
 

@@ -1,6 +1,7 @@
 #include "lib/tokenizer/chat/jinja/expression_parser.hpp"
 
 #include "formats/base/names.hpp"
+#include "formats/base/python_text.hpp"
 #include "formats/base/strings.hpp"
 
 namespace tokmill::jinja {
@@ -243,7 +244,7 @@ Expression ExpressionParser::read_primary() {
 
 Expression ExpressionParser::read_constant() {
   if (peek().type == Token::Type::kReal)
-    return constant(Value::of_real(*parse_python_real(expect(Token::Type::kReal))));
+    return constant(Value::of_real(*python::parse_real(expect(Token::Type::kReal))));
   if (peek().type == Token::Type::kInteger) {
     const auto number = parse_integer<int64_t>(expect(Token::Type::kInteger));
     if (!number) fail("a number needs more than the limit of 64 bits");

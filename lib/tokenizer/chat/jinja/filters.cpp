@@ -1,6 +1,4 @@
-#include <charconv>
 #include <cmath>
-#include <cstdlib>
 
 #include "formats/base/names.hpp"
 #include "formats/base/python_text.hpp"
@@ -111,7 +109,7 @@ std::optional<double> to_real(Workspace& space, const Value& value) {
   space.spend_on(value.size);
   std::string_view text = python::strip(value.text());
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-  return parse_python_real(text);
+  return python::parse_real(text);
 }
 
 Value filter_float(const Call& call) {
@@ -144,7 +142,7 @@ Value filter_round(const Call& call) {
   if (digits < 0 || digits > 100) throw Error("rounding to {} digits is not supported", digits);
   if (!call.self.is_number()) refuse("round", call.self);
   if (call.self.is_whole()) return Value::of_integer(call.self.integer);
-  return Value::of_real(*parse_python_real(fmt::format("{:.{}f}", call.self.real, digits)));
+  return Value::of_real(*python::parse_real(fmt::format("{:.{}f}", call.self.real, digits)));
 }
 
 constexpr NamedBuiltin kFilters[] = {{"abs", filter_abs},
@@ -203,15 +201,6 @@ constexpr NamedBuiltin kFilters[] = {{"abs", filter_abs},
                                      {"xmlattr"}};
 
 }  // namespace
-
-std::optional<double> parse_python_real(std::string_view text) {
-  double number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error == std::errc::invalid_argument || end != text.data() + text.size()) return std::nullopt;
-  if (error == std::errc()) return number;
-  // It is out of range, and becomes zero or infinite.
-  return std::strtod(std::string(text).c_str(), nullptr);
-}
 
 const NamedBuiltin* find_filter(std::string_view name) { return row_named(kFilters, name); }
 
