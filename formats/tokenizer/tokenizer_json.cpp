@@ -35,8 +35,7 @@ void read_part(std::string_view name, Read&& read) {
 }
 
 dom::element parse(dom::parser& parser, const Buffer<char>& file) {
-  std::string_view text = view(file);
-  text = utf8::without_mark(text);
+  const std::string_view text = utf8::without_mark(view(file));
   dom::element root;
   if (const auto error = parser.parse(text.data(), text.size(), false).get(root)) {
     throw Error("not valid JSON, perhaps cut short: {}", simdjson::error_message(error));
